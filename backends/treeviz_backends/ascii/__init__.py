@@ -1,0 +1,50 @@
+"""Text: a top-down drawing where it fits, and an indented outline where it does not."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from treeviz.plugins import CellRuler, Diagram, Job, OptionError, wrap_line
+from treeviz_backends.ascii.outline import outline
+from treeviz_backends.ascii.pen import Pen
+from treeviz_backends.ascii.topdown import top_down
+
+_NARROWEST_NODE = 7  # cells, with its gap
+
+
+def draw(job: Job) -> Iterator[str]:
+    options, pen = job.options, Pen(job)
+    width = options.width or max(shutil.get_terminal_size((100, 24)).columns, 2)
+    ruler = CellRuler(job.stream.encoding)
+    diagram = job.diagram(pen.plain)
+    body = None
+    if options.direction == "right":
+        if options.layout or options.align_leaves:
+            raise OptionError("text that grows to the right is an outline; drop the layout options")
+    elif _might_fit(diagram, width, options.layout == "tidy"):
+        scene = job.scene(ruler, marks=False, plain=pen.plain)
+        body = top_down(scene, pen) if scene.width <= width else None
+    body = body or outline(diagram, ruler, pen, width)
+
+    def caption(texts: list[str]) -> str:
+        parts = "\n".join(ruler.spell(texts)).split("\n")
+        fits = ruler.widths(parts) <= width
+        lines = (
+            line
+            for part, fit in zip(parts, fits)
+            for line in ([part] if fit else wrap_line(part, width))
+        )
+        return "\n".join(lines) + "\n"
+
+    above, below = [text for text in (diagram.title, *diagram.subtitles) if text], diagram.notes()
+    return chain(
+        [caption(above) + "\n"] if above else [], body, ["\n" + caption(below)] if below else []
+    )
+
+
+def _might_fit(diagram: Diagram, width: int, tidy: bool) -> bool:
+    shape = diagram.shape
+    abreast = np.bincount(shape.depth).max() if tidy else shape.leaf_count[0]
+    return bool(abreast * _NARROWEST_NODE - 2 <= width)

@@ -1,0 +1,88 @@
+"""One node a line, indented under its parent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treeviz.plugins import Array, CellRuler, Coded, Diagram, isolated, wrap_line
+from treeviz_backends.ascii.pen import Pen, node_color
+
+_BATCH = 50_000
+_ROOM_FOR_WORDS = 56
+_LEAST_ROOM = 4
+
+
+def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterator[str]:
+    shape = diagram.shape
+    on_path = diagram.style.map(lambda style: style.on_path).array(np.intp)
+    parts = [
+        Coded(on_path, ["", pen.lines("▶ ")]),
+        diagram.edge,
+        Coded((shape.parent >= 0) * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")]),
+        diagram.heading,
+        diagram.detail.map(lambda text: text and f" ({text})"),
+        diagram.note.map(lambda text: text and f" [{text}]"),
+    ]
+    guides = _guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // 3)
+    widths = np.fromiter(map(len, guides.values), float, len(guides))
+    for position, part in enumerate(parts):
+        parts[position], part_widths = _measured(part, ruler)
+        widths += part_widths
+    if pen.colored:
+        looks = diagram.style.pair(Coded(shape.is_leaf.astype(np.intp), [False, True]))
+        painted = (
+            parts[3].pair(looks).map(lambda p: pen.paint(p[0], node_color(*p[1]), p[1][0].on_path))
+        )
+    columns = [guides, *parts[:3], painted if pen.colored else parts[3], *parts[4:]]
+    pieces = [column.array() for column in columns if column is guides or any(column.values)]
+
+    for start in range(0, len(diagram), _BATCH):
+        rows = slice(start, start + _BATCH)
+        table = np.full((len(widths[rows]), len(pieces) + 1), "\n", object)
+        for position, piece in enumerate(pieces):
+            table[:, position] = piece[rows]
+        for row in np.flatnonzero(widths[rows] > width).tolist():
+            node = start + row
+            words = "".join(part[node] for part in parts)
+            table[row, :-1] = ""
+            table[row, 0] = _wrapped(guides[node], words, not shape.is_leaf[node], pen, width)
+        yield "".join(table.ravel().tolist())
+
+
+def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
+    """Text of several lines counts as endlessly wide, so that it is wrapped."""
+    values = ruler.spell(part.values)
+    together = "".join(values)
+    if isolated("".join(set(together))).startswith("\u200e"):
+        values = list(map(isolated, values))
+    if "\n" in together:
+        widths = ruler.widths([value.replace("\n", " ") for value in values])
+        widths[["\n" in value for value in values]] = np.inf
+    else:
+        widths = ruler.widths(values)
+    return Coded(part.codes, values), widths[part.codes]
+
+
+def _guides(diagram: Diagram, pen: Pen, levels: int) -> Coded[str]:
+    """Indents start over every `levels` levels, behind the number of levels left out."""
+    shape = diagram.shape
+    branch, through = (pen.lines("├─ "), "`- " if pen.plain else "└─ "), (pen.lines("│  "), "   ")
+    guides, latest = [""], [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
+    for depth, last in zip((shape.depth[1:] - 1).tolist(), shape.is_last_child[1:].tolist()):
+        above = latest[depth] if depth % levels or not depth else f"+{depth} "
+        guides.append(above + branch[last])
+        latest[depth + 1] = above + through[last]
+    return Coded(np.arange(len(guides)), guides)
+
+
+def _wrapped(guide: str, words: str, has_children: bool, pen: Pen, width: int) -> str:
+    parts = words.split("\n")
+    if width - len(guide) - 2 < _LEAST_ROOM:
+        parts[0] = guide + parts[0]
+        return "\n".join(line for part in parts for line in wrap_line(part, width))
+    upright = pen.lines("│")
+    hanging = "".join(c if c == upright else " " for c in guide[:-3])
+    hanging += (upright if guide[-3:-2] == pen.lines("├") else " ").ljust(3) * bool(guide)
+    hanging += (upright if has_children else " ") + " "
+    lines = (line for part in parts for line in wrap_line(part, width - len(hanging)))
+    return guide + f"\n{hanging}".join(lines)

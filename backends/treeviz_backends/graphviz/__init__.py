@@ -1,0 +1,73 @@
+"""DOT text, and images that Graphviz renders from it."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from treeviz.plugins import Job, OptionError, OutputError
+from treeviz_backends import INSTALL_DOT
+from treeviz_backends.graphviz.dot import DotRuler, source
+
+_LONGEST_SIDE = 32_767  # past this, dot silently shrinks a PNG
+
+
+def draw(job: Job) -> Iterator[str] | str | bytes:
+    options = job.options
+    family = options.font or "DejaVu Sans"
+    if job.format in ("dot", "gv"):
+        placing = [name for name in ("layout", "align_leaves", "size") if getattr(options, name)]
+        if options.pinned is False and placing:
+            raise OptionError(
+                f"{placing[0]} does not apply to unpinned DOT, which Graphviz lays out"
+            )
+        return source(job.scene(DotRuler(), marks=False), family, options.pinned is not False)
+
+    from treeviz_backends.fonts import FontRuler, bundled_font
+
+    class Ruler(DotRuler, FontRuler):
+        """Real fonts, in Graphviz's line spacing."""
+
+    ruler, flags = Ruler(options.font), []
+    if job.format == "png":
+        scene, dpi = job.raster(ruler, marks=False, side=_LONGEST_SIDE)
+        flags = [f"-Gdpi={dpi}"]
+    else:
+        scene = job.scene(ruler, marks=False)
+    ruler.warn_of_missing()
+    text = "".join(source(scene, ruler.families[0], pinned=True))
+    fonts = [bundled_font(), *([Path(family).resolve()] if Path(family).suffix else [])]
+    output = _run_dot(text, [f"-T{job.format}", *flags], fonts)
+    return output.decode() if job.format == "svg" else output
+
+
+def _run_dot(text: str, flags: list[str], fonts: list[Path]) -> bytes:
+    """`graphviz.pipe` cannot set the environment, which is how dot learns of the bundled font."""
+    with TemporaryDirectory() as folder:
+        environment = dict(os.environ)
+        usual = Path(environment.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf"))
+        if usual.exists():
+            folders = "".join(f"<dir>{escape(str(font.parent))}</dir>" for font in fonts)
+            config = Path(folder, "fonts.conf")
+            config.write_text(
+                f"<fontconfig><include>{escape(str(usual))}</include>{folders}</fontconfig>",
+                "utf-8",
+            )
+            environment["FONTCONFIG_FILE"] = str(config)
+        try:
+            done = subprocess.run(
+                ["dot", *flags],
+                input=text.encode(),
+                capture_output=True,
+                env=environment,
+                check=False,
+            )
+        except OSError:
+            raise OutputError(
+                f"the dot program was not found; {INSTALL_DOT}, or drop backend"
+            ) from None
+    if done.returncode:
+        raise OutputError(f"dot failed: {done.stderr.decode(errors='replace').strip()[:300]}")
+    return done.stdout

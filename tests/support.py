@@ -1,0 +1,129 @@
+"""Trees, models and checks that several test files share."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parent.parent
+WATERMELON = ROOT / "examples" / "watermelon.json"
+SKY = {"sky": {"sun": "go", "rain": {"wind": {"weak": "go", "strong": "stay"}}}}
+WORDS = ["a", "yes", "好瓜", "petal width", "two\nlines", "W" * 14, "a much longer label " * 3]
+
+needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz's dot is not installed")
+
+
+def random_tree(seed, splits=14, widest=4, words=WORDS):
+    """A nested dict, grown by turning random leaves into splits."""
+    rng = random.Random(seed)
+    holder = {"root": rng.choice(words)}
+    leaves = [(holder, "root")]
+    for _ in range(rng.randint(0, splits)):
+        parent, key = leaves.pop(rng.randrange(len(leaves)))
+        count = rng.randint(1, widest)
+        branches = {f"{rng.choice(words)}{i}": rng.choice(words) for i in range(count)}
+        parent[key] = {rng.choice(words): branches}
+        leaves += [(branches, branch) for branch in branches]
+    return holder["root"] if isinstance(holder["root"], dict) else {"f": {"only": "leaf"}}
+
+
+def chain(depth):
+    node = "end"
+    for level in reversed(range(depth)):
+        node = {f"f{level}": {"stop": f"leaf{level}", "on": node}}
+    return node
+
+
+def fitted(loader, depth=5, **parameters):
+    """A tree on one of scikit-learn's data sets, with that data."""
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    data = loader(as_frame=True)
+    kind = DecisionTreeClassifier if "target_names" in data else DecisionTreeRegressor
+    model = kind(max_depth=depth, random_state=0, **parameters)
+    return model.fit(data.data, data.target), data
+
+
+def noisy_model(leaves, seed=0):
+    from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(4 * leaves, 6))
+    labels = (rows[:, 0] + rng.normal(size=len(rows)) > 0) + (rows[:, 1] > 0.5) * 1
+    kind = DecisionTreeClassifier if leaves < 5_000 else ExtraTreeClassifier
+    return kind(max_leaf_nodes=leaves, random_state=seed).fit(rows, labels), rows, labels
+
+
+def run(*arguments, stdin=None, cwd=None, **environment):
+    """The real command, in a process of its own."""
+    done = subprocess.run(
+        [sys.executable, "-m", "treeviz", *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        cwd=cwd,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", "COLUMNS": "100", **environment},
+        check=False,
+    )
+    done.out, done.err = (s.decode(errors="replace") for s in (done.stdout, done.stderr))
+    assert "Traceback" not in done.err, done.err
+    return done
+
+
+def dot(source, *flags):
+    done = subprocess.run(["dot", *flags], input=source.encode(), capture_output=True, check=True)
+    return done.stdout
+
+
+def pdf_lines(pdf):
+    """Each line of text, with its size and its box, and the page."""
+    import pymupdf
+
+    page = pymupdf.open(stream=pdf)[0]
+    lines = [line for block in page.get_text("dict")["blocks"] for line in block.get("lines", ())]
+    return [
+        (
+            "".join(s["text"] for s in line["spans"]),
+            min(s["size"] for s in line["spans"]),
+            line["bbox"],
+        )
+        for line in lines
+    ], page.rect
+
+
+def scene_of(source, ruler=None, **options):
+    import treeviz
+    from treeviz.job import Job
+
+    return Job(treeviz.load(source), "svg", treeviz.Options(**options)).scene(ruler)
+
+
+def overlapping(rectangles, slack=1e-6):
+    """Pairs of (x, y, width, height) that share area."""
+    near, far = rectangles[:, :2], rectangles[:, :2] + rectangles[:, 2:]
+    shared = np.minimum(far[:, None], far[None]) - np.maximum(near[:, None], near[None])
+    return np.argwhere(np.triu((shared > slack).all(axis=2), 1))
+
+
+def crossed(segments, rectangles, slack=1e-6):
+    """Pairs of a segment and a rectangle whose inside it passes through."""
+    start, step = segments[:, None, 0], (segments[:, 1] - segments[:, 0])[:, None]
+    step = np.where(np.abs(step) < 1e-12, 1e-12, step)
+    near, far = rectangles[:, :2] + slack, rectangles[:, :2] + rectangles[:, 2:] - slack
+    times = np.stack([(near - start) / step, (far - start) / step])
+    enter, leave = times.min(axis=0).max(axis=2), times.max(axis=0).min(axis=2)
+    return np.argwhere(np.maximum(enter, 0) < np.minimum(leave, 1))
+
+
+def assert_clear(scene):
+    """No box or label meets another, leaves the canvas, or is crossed by any edge."""
+    rectangles = np.concatenate([scene.boxes, scene.labels[scene.labels[:, 3] > 0]])
+    assert not len(overlapping(rectangles))
+    assert rectangles[:, :2].min() >= 0
+    assert ((rectangles[:, :2] + rectangles[:, 2:]) <= (scene.width, scene.height)).all()
+    segments = scene.edges()[:, [0, 1, 1, 2, 2, 3, 4, 5]].reshape(-1, 2, 2)
+    assert not len(crossed(segments, rectangles))

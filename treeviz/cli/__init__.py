@@ -1,0 +1,62 @@
+"""The `treeviz` command."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+import treeviz
+from treeviz.cli.classify import classify
+from treeviz.cli.describe import backends, convert, explain, info, rules
+from treeviz.cli.draw import draw
+from treeviz.errors import TreevizError, TreevizWarning
+from treeviz.text import one_line
+
+
+@click.group(
+    commands=[draw, classify, explain, rules, info, convert, backends],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(treeviz.__version__, prog_name="treeviz")
+def command() -> None:
+    """Draw decision trees, and classify rows with them.
+
+    SOURCE is a nested dict (JSON, Python or pickle), a saved XGBoost, LightGBM or CatBoost
+    model, a pickled scikit-learn model, or - for standard input.
+
+    \b
+      treeviz draw tree.json                  in the terminal
+      treeviz draw tree.json -o tree.png      or .svg, .pdf, .html, .dot
+      treeviz classify tree.json rows.csv
+    """
+
+
+def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+    if issubclass(category, TreevizWarning) or not issubclass(category, DeprecationWarning):
+        click.echo(f"treeviz: warning: {one_line(message)}", err=True)
+
+
+def main() -> None:
+    warnings.showwarning = _show_warning
+    problem, status = "", 1
+    try:
+        status = command.main(prog_name="treeviz", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = 2
+    except click.ClickException as error:
+        problem, status = f"{error.format_message()} See --help.", 2
+    except click.Abort:
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (TreevizError, OSError) as error:
+        problem = str(error)
+    except MemoryError:
+        problem = "out of memory; show less of the tree with --max-nodes"
+    if problem:
+        click.echo(f"treeviz: error: {one_line(problem)}", err=True)
+    sys.exit(status or bool(problem))

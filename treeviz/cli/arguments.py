@@ -1,0 +1,146 @@
+"""Command-line options made from the option dataclasses, and the values that they are typed as."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from treeviz.api import model_of
+from treeviz.errors import OptionError
+from treeviz.limits import MAX_FILE_BYTES
+from treeviz.options import LoadOptions, specs
+from treeviz.plugins.specs import FileContent, Model
+from treeviz.routing.table import Table
+from treeviz.text import encodable
+
+Decorator = Callable[[Any], Any]
+_SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")
+
+
+def items(text: str) -> list[str]:
+    """Comma-separated, with CSV's quoting."""
+    separator = "，" if "，" in text and "," not in text else ","
+    return [
+        item.strip()
+        for item in next(
+            csv.reader([text.replace("\n", " ")], delimiter=separator, skipinitialspace=True), []
+        )
+    ]
+
+
+def _list_or_pairs(text: str) -> list[str] | dict[str, str]:
+    parts = items(text)
+    if parts and all(part.find("=") > 0 and part[part.find("=") - 1] not in "<>" for part in parts):
+        return {
+            key.strip(): value.strip() for key, _, value in (part.partition("=") for part in parts)
+        }
+    return parts
+
+
+def parse_row(text: str) -> int | Table:
+    """A position, a JSON object or list, `name=value` pairs, or values in order."""
+    if text.strip().isdecimal():
+        return int(text)
+    values: Any = _list_or_pairs(text)
+    if text.lstrip()[:1] in ("{", "["):
+        try:
+            values = json.loads(text)
+        except (ValueError, RecursionError):
+            raise OptionError(
+                "--row is not valid JSON; or write it as name=value,name=value"
+            ) from None
+    cells = [
+        "" if cell is None else str(cell)
+        for cell in (values.values() if isinstance(values, dict) else values)
+    ]
+    names = tuple(values) if isinstance(values, dict) else None
+    return Table(1, len(cells), lambda position: [cells[position]], names, is_text=True)
+
+
+_PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "feature_names": (items, "A,B,..."),
+    "class_names": (_list_or_pairs, "A,B,..."),
+    "class_colors": (_list_or_pairs, "A,B,..."),
+    "row": (parse_row, "ROW"),
+    "data": (Path, "TABLE"),
+    "target": (str, "COLUMN"),
+    "size": (str, "PAGE"),
+}
+
+
+def _stacked(decorators: Iterable[Decorator]) -> Decorator:
+    ordered = list(decorators)[::-1]
+
+    def decorate(function: Any) -> Any:
+        for decorator in ordered:
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def options_from(declared: type, *only: str) -> Decorator:
+    decorators = []
+    for name, spec in specs(declared).items():
+        if spec.python_only or (only and name not in only):
+            continue
+        flag = name.replace("_", "-")
+        details: dict[str, Any] = {
+            "type": click.Choice(spec.choices, case_sensitive=False) if spec.choices else spec.kind
+        }
+        if spec.kind is bool:
+            details = {"is_flag": True}
+            flag += f"/--no-{flag}" * (name in _SWITCHED_OFF_TOO)
+        elif name in _PARSERS:
+            details = dict(zip(("type", "metavar"), _PARSERS[name]))
+        decorators.append(click.option(f"--{flag}", default=None, help=spec.help, **details))
+    return _stacked(decorators)
+
+
+def source_arguments() -> Decorator:
+    return _stacked([click.argument("source"), options_from(LoadOptions)])
+
+
+def table_arguments() -> Decorator:
+    return _stacked(
+        [
+            click.option(
+                "--columns",
+                type=items,
+                metavar="A,B,...",
+                help="Column names, for a table with no header.",
+            ),
+            click.option(
+                "--decimal",
+                type=click.Choice([".", ","]),
+                help="The table's decimal mark. Default: detected.",
+            ),
+        ]
+    )
+
+
+def output_argument(help: str, multiple: bool = False) -> Decorator:
+    kind = click.Path(dir_okay=False, readable=False, path_type=Path)
+    return click.option("-o", "--output", type=kind, multiple=multiple, help=help)
+
+
+def open_source(source: str, how: LoadOptions) -> Model:
+    if source != "-":
+        return model_of(source, how)
+    return model_of(FileContent("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)), how)
+
+
+def emit(pieces: Iterable[str], utf8: bool = False) -> None:
+    """Files piped out are UTF-8; text for people is in the stream's own encoding."""
+    encoding = "utf-8" if utf8 and not sys.stdout.isatty() else sys.stdout.encoding
+    for piece in pieces:
+        sys.stdout.buffer.write(piece.encode(encoding, "backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def needs_plain_signs() -> bool:
+    return encodable("≤≥", sys.stdout.encoding) != "≤≥"

@@ -1,0 +1,159 @@
+"""`treeviz classify`: a table streamed through the tree."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import numpy as np
+
+from treeviz.api import refuse_overwrite
+from treeviz.cli import arguments
+from treeviz.errors import OptionError
+from treeviz.files import write_files
+from treeviz.options import LoadOptions, Options
+from treeviz.present.numbers import short
+from treeviz.present.outcomes import caveat
+from treeviz.routing.route import Routed, route_table
+from treeviz.routing.table import distinct, name_key
+from treeviz.target import is_scorable, read_target, unmatched
+from treeviz.text import counted, one_line
+from treeviz.tree import Tree
+
+if TYPE_CHECKING:
+    from treeviz.routing.table import Table
+    from treeviz.tables.reading import Batch, TableFile
+
+_REASONS_SHOWN = 100
+_QUIET_SECONDS = 0.7
+
+
+@click.command()
+@arguments.output_argument("Write the CSV to this file.")
+@arguments.options_from(Options, "target")
+@arguments.table_arguments()
+@arguments.source_arguments()
+@click.argument("table", type=Path)
+def classify(
+    source: str,
+    table: Path,
+    output: Path | None,
+    target: str | None,
+    columns: list[str] | None,
+    decimal: str | None,
+    **given: Any,
+) -> int:
+    """Add a prediction column to a CSV or TSV table."""
+    from treeviz.tables.reading import TableOptions, open_table
+
+    if source == "-" == str(table):
+        raise OptionError("the tree and the table cannot both come from standard input")
+    how = LoadOptions(**given)
+    tree = arguments.open_source(source, how).tree(how.index or 0)
+    if target is not None and not is_scorable(tree):
+        raise OptionError(
+            f"--target cannot score this tree: a leaf is a {tree.outcomes.kind}, not a prediction"
+        )
+    gc.disable()  # rows hold no cycles, and scanning them for some takes a third of the time
+    with open_table(table, tree, TableOptions(how.encoding, columns, decimal, target)) as file:
+        run = _Run(tree, file, target)
+        if output is None or output == Path("-"):
+            arguments.emit(run.csv(), utf8=True)
+        else:
+            refuse_overwrite([output], [source, table])
+            write_files([(output, run.csv())])
+    for line in run.summary():
+        click.echo(f"treeviz: {one_line(line)}", err=True)
+    return int(run.failed > 0)
+
+
+class _Run:
+    def __init__(self, tree: Tree, file: TableFile, target: str | None) -> None:
+        self.tree, self.file = tree, file
+        self.target = None if target is None else file.table([]).require(target)
+        self.rows = self.failed = self.judged = 0
+        self.score, self.mismatch, self.matched = 0.0, "", False
+        self.started, self.progress_shown = time.monotonic(), False
+
+    def csv(self) -> Iterator[str]:
+        from treeviz.tables.writing import csv_text
+
+        dialect = self.file.dialect
+        names = list(dialect.names or (f"column {position}" for position in range(dialect.width)))
+        # An earlier run's column is kept, under another name.
+        names = [f"earlier {name}" if name_key(name) == "prediction" else name for name in names]
+        self._route(
+            self.file.table([[""] * dialect.width])
+        )  # a missing column fails before any output
+        yield csv_text([[*names, "prediction"]])
+        for batch in self.file.batches():
+            if batch.rows:
+                for row, prediction in zip(batch.rows, self._predictions(batch)):
+                    row.append(prediction)
+                yield csv_text(batch.rows)
+                self._show_progress()
+        self._clear_progress()
+
+    def _route(self, table: Table) -> Routed:
+        return route_table(self.tree, table if self.target is None else table.without(self.target))
+
+    def _predictions(self, batch: Batch) -> list[str]:
+        table = self.file.table(batch.rows)
+        routed = self._route(table)
+        found = routed.predictions(default="")
+        if found.ndim > 1:
+            texts = [" ".join(map(str, outputs)) for outputs in found.tolist()]
+        else:
+            texts = distinct(found).map(str).tolist()
+        failures = sorted({*routed.stuck.tolist(), *batch.faults})
+        for row in failures:
+            texts[row] = ""
+            self.failed += 1
+            if self.failed <= _REASONS_SHOWN:
+                self._clear_progress()
+                reason = batch.faults.get(row) or routed.reason(row)
+                click.echo(f"treeviz: line {batch.lines[row]}: {one_line(reason)}", err=True)
+        self.rows += len(texts)
+        if self.target is not None:
+            answers = read_target(self.tree, table, self.target)
+            scores = np.delete(answers.scores(routed), failures)
+            self.judged += int((~np.isnan(scores)).sum())
+            self.score += float(np.nansum(scores))
+            self.mismatch = unmatched(self.tree, answers)
+            self.matched |= not self.mismatch
+        return texts
+
+    def _show_progress(self) -> None:
+        if (
+            time.monotonic() - self.started > _QUIET_SECONDS
+            and sys.stderr.isatty()
+            and not sys.stdout.isatty()
+        ):
+            share = f" ({self.file.raw.consumed / self.file.size:.0%})" if self.file.size else ""
+            click.echo(f"\r{self.rows:,} rows{share}", err=True, nl=False)
+            self.progress_shown = True
+
+    def _clear_progress(self) -> None:
+        if self.progress_shown:
+            click.echo("\r" + " " * 30 + "\r", err=True, nl=False)
+            self.progress_shown = False
+
+    def summary(self) -> Iterator[str]:
+        if warning := caveat(self.tree.origin):
+            yield warning
+        if self.failed:
+            shown = f" (the first {_REASONS_SHOWN} are listed)" * (self.failed > _REASONS_SHOWN)
+            yield f"{self.failed:,} of {counted(self.rows, 'row')} could not be classified{shown}"
+        if self.mismatch and not self.matched:
+            yield f"no accuracy: {self.mismatch}"
+        elif self.judged and self.tree.outcomes.kind == "class":
+            yield f"accuracy {int(self.score)}/{self.judged} ({self.score / self.judged:.1%})"
+        elif self.judged:
+            yield f"mean absolute error {short(self.score / self.judged)} over {counted(self.judged, 'row')}"
+        elif self.target is not None:
+            yield "no row has both a prediction and a target"

@@ -1,0 +1,184 @@
+"""The commands that answer in words: explain, rules, info, convert and backends."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from treeviz.api import refuse_overwrite
+from treeviz.cli import arguments
+from treeviz.errors import OptionError, RowError
+from treeviz.files import write_files
+from treeviz.options import LoadOptions
+from treeviz.plugins.registry import registry, resolve
+from treeviz.plugins.specs import Model
+from treeviz.present.outcomes import feature_notes, meaning, place
+from treeviz.routing.route import route_row
+from treeviz.routing.table import Table
+from treeviz.text import counted, one_line
+from treeviz.tree import Tree
+
+_NAMES_LISTED = 30
+
+
+def _open(source: str, given: dict[str, Any]) -> Tree:
+    how = LoadOptions(**given)
+    return arguments.open_source(source, how).tree(how.index or 0)
+
+
+def _deliver(pieces: Iterable[str], output: Path | None, source: str, utf8: bool) -> None:
+    if output is None or output == Path("-"):
+        arguments.emit(pieces, utf8)
+    else:
+        refuse_overwrite([output], [source])
+        write_files([(output, pieces)])
+
+
+@click.command()
+@click.option(
+    "--row",
+    type=arguments.parse_row,
+    metavar="ROW",
+    help="name=value,... or a position in TABLE, from 0. Default: every row.",
+)
+@arguments.table_arguments()
+@arguments.source_arguments()
+@click.argument("table", type=Path, required=False)
+def explain(
+    source: str,
+    table: Path | None,
+    row: int | Table | None,
+    columns: list[str] | None,
+    decimal: str | None,
+    **given: Any,
+) -> int:
+    """Show each test that a row meets, and its leaf."""
+    from treeviz.explain import explain as explained
+    from treeviz.tables.reading import TableOptions, open_table, read_table
+
+    if (table is None) != isinstance(row, Table):
+        raise OptionError("give either --row name=value,... or a TABLE")
+    tree, plain = _open(source, given), arguments.needs_plain_signs()
+    how = TableOptions(given["encoding"], columns, decimal)
+    if table is None or row is not None:
+        one = read_table(table, tree, how).row(row) if table and isinstance(row, int) else row
+        arguments.emit([f"{explained(route_row(tree, one), plain)}\n"])
+        return 0
+    failed = position = 0
+    with open_table(table, tree, how) as file:
+        for batch in file.batches():
+            for index, (cells, line) in enumerate(zip(batch.rows, batch.lines)):
+                try:
+                    if index in batch.faults:
+                        raise RowError(batch.faults[index])
+                    text = explained(route_row(tree, file.table([cells])), plain)
+                    arguments.emit([f"Row {position} (line {line})\n{text}\n\n"])
+                except RowError as error:
+                    click.echo(f"treeviz: line {line}: {error}", err=True)
+                    failed = 1
+                position += 1
+    return failed
+
+
+@click.command()
+@arguments.output_argument("Write to this file; a .csv suffix picks CSV.")
+@click.option("--format", type=click.Choice(["txt", "csv"]), help="Default: txt.")
+@arguments.source_arguments()
+def rules(source: str, output: Path | None, format: str | None, **given: Any) -> None:
+    """List one if-then rule for each leaf."""
+    from treeviz.rules import Rules
+
+    as_csv = format == "csv" or (
+        format is None and output is not None and output.suffix.lower() == ".csv"
+    )
+    found = Rules(
+        _open(source, given), plain=output is None and not as_csv and arguments.needs_plain_signs()
+    )
+    _deliver(found.csv_lines() if as_csv else found.lines(), output, source, utf8=as_csv)
+
+
+@click.command()
+@arguments.output_argument("Write to this file.")
+@arguments.source_arguments()
+def convert(source: str, output: Path | None, **given: Any) -> None:
+    """Write the tree as portable JSON, which needs no model library."""
+    _deliver([_open(source, given).to_json()], output, source, utf8=True)
+
+
+@click.command()
+@arguments.source_arguments()
+def info(source: str, **given: Any) -> None:
+    """Summarise a tree, or an ensemble and its trees."""
+    how = LoadOptions(**given)
+    model = arguments.open_source(source, how)
+    whole = model.count > 1 and how.index is None
+    lines = _ensemble(model) if whole else _summary(model.tree(how.index or 0))
+    plain = arguments.needs_plain_signs()
+    arguments.emit(one_line(line.replace("≥", ">=") if plain else line) + "\n" for line in lines)
+
+
+def _names(names: Iterable[Any]) -> str:
+    texts = list(map(str, names))
+    more = f" and {len(texts) - _NAMES_LISTED:,} more" * (len(texts) > _NAMES_LISTED)
+    return ", ".join(texts[:_NAMES_LISTED]) + more
+
+
+def _fields(fields: dict[str, object]) -> Iterator[str]:
+    return (f"{name + ':':<10}{value}" for name, value in fields.items() if value != "")
+
+
+def _summary(tree: Tree) -> Iterator[str]:
+    is_class = tree.outcomes.kind == "class"
+    yield from _fields(
+        {
+            "source": tree.origin.source,
+            "tree": place(tree.origin),
+            "nodes": tree.n_nodes,
+            "leaves": tree.n_leaves,
+            "depth": tree.depth,
+            "features": _names(dict.fromkeys(tree.features[f].name for f in tree.tested)),
+            "classes": "; ".join(map(_names, tree.outcomes.labels or [tree.origin.classes])),
+            "leaf": "" if is_class else meaning(tree),
+        }
+    )
+    refusals = {f"cannot route: {f.refusal}" for f in tree.features if f.refusal}
+    yield from (*feature_notes(tree), *tree.origin.notes, *refusals)
+
+
+def _ensemble(model: Model) -> Iterator[str]:
+    first, last = model.tree(0), model.tree(model.count - 1)
+    rounds = "" if last.origin.round is None else f" in {counted(last.origin.round + 1, 'round')}"
+    yield from _fields(
+        {
+            "source": first.origin.source,
+            "trees": f"{model.count}{rounds}",
+            "features": _names(first.feature_names),
+            "classes": "; ".join(map(_names, first.outcomes.labels or [first.origin.classes])),
+        }
+    )
+    yield ""
+    yield "index  leaves  depth  place and first split"
+    for index in range(model.count):
+        tree = model.tree(index)
+        where = place(tree.origin).partition(", ")[2]
+        split = tree.features[tree.feature[0]].name if tree.n_nodes > 1 else "(none)"
+        yield f"{index:>5}  {tree.n_leaves:>6}  {tree.depth:>5}  {where}{': ' * bool(where)}{split}"
+
+
+@click.command()
+def backends() -> None:
+    """List the backends, their formats and whether they can run."""
+    found = registry()
+    for backend in found.backends.values():
+        try:
+            status = backend.status() or "ready"
+            resolve(backend.name, backend.draw)
+        except Exception as error:  # a plugin's code may raise anything
+            status = f"cannot run: {error}"
+        formats = " ".join(format for format in backend.formats if format != "axes")
+        arguments.emit([one_line(f"{backend.name:<12}{formats:<22}{status}") + "\n"])
+    arguments.emit(
+        one_line(f"{name:<34}broken plugin: {reason}") + "\n"
+        for name, reason in found.broken.items()
+    )

@@ -1,0 +1,89 @@
+"""Per-node data as columns, so that large trees stay cheap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def objects(values: Sequence[Any]) -> Array:
+    """A flat object array, even when the values are tuples."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def ranks_within(counts: Array) -> Array:
+    """`[2, 3]` gives `[0, 1, 0, 1, 2]`."""
+    ranks: Array = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Coded(Generic[T]):
+    """A column whose rows share values: row `i` holds `values[codes[i]]`.
+
+    Wording, measuring and escaping then happen once for each value, not once for each node.
+    """
+
+    codes: Array
+    values: Sequence[T]
+
+    @staticmethod
+    def of(rows: Iterable[U]) -> Coded[U]:
+        rows = rows if isinstance(rows, list) else list(rows)
+        values = list(dict.fromkeys(rows))
+        index = dict(zip(values, range(len(values))))
+        return Coded(np.fromiter(map(index.__getitem__, rows), np.intp, len(rows)), values)
+
+    @staticmethod
+    def distinct(rows: Array) -> Coded[Any]:
+        values, codes = np.unique(rows, return_inverse=True)
+        return Coded(codes, values.tolist())
+
+    @staticmethod
+    def filled(value: U, length: int) -> Coded[U]:
+        return Coded(np.zeros(length, np.intp), [value])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> T:
+        value: T = self.values[self.codes[row]]
+        return value
+
+    def map(self, function: Callable[[T], U]) -> Coded[U]:
+        return Coded(self.codes, list(map(function, self.values)))
+
+    def take(self, rows: Array | slice) -> Coded[T]:
+        """The given rows, without the values that they do not use."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.values), bool)
+        used[codes] = True
+        values = list(map(self.values.__getitem__, np.flatnonzero(used).tolist()))
+        return Coded((np.cumsum(used) - 1)[codes], values)
+
+    def put(self, rows: Array | list[int], other: Coded[T]) -> Coded[T]:
+        """A copy in which `rows` hold the rows of `other`."""
+        codes = self.codes.copy()
+        codes[rows] = other.codes + len(self.values)
+        return Coded(codes, [*self.values, *other.values])
+
+    def pair(self, other: Coded[U]) -> Coded[tuple[T, U]]:
+        mine, theirs, width = self.values, other.values, len(other.values)
+        keys = Coded.distinct(self.codes * width + other.codes)
+        return Coded(keys.codes, [(mine[key // width], theirs[key % width]) for key in keys.values])
+
+    def array(self, dtype: type = object) -> Array:
+        values = objects(self.values) if dtype is object else np.array(self.values, dtype)
+        rows: Array = values[self.codes]
+        return rows
+
+    def tolist(self) -> list[T]:
+        rows: list[T] = self.array().tolist()
+        return rows

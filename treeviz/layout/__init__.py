@@ -1,0 +1,1 @@
+"""Parents and sizes in, coordinates out."""

@@ -1,0 +1,101 @@
+"""Boxes, their edge labels and their connectors placed so that nothing meets.
+
+"Across" runs from sibling to sibling and "along" from parent to child, whatever the direction.
+Along, each node takes: a fork that holds only connectors, its label, a short stem, its box.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviz.columns import Array
+from treeviz.layout.leaves import leaves_layout
+from treeviz.layout.shape import Shape
+from treeviz.layout.tidy import tidy_layout
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    layout: str
+    direction: str
+    connectors: str
+    align_leaves: bool
+    gap: float
+    fork: float
+    stem: float
+    spread: float = 1.0  # stretches the tree across, to fill a page
+
+    @property
+    def layered(self) -> bool:
+        """Rows look best level; columns of text differ too much in length to be."""
+        return self.layout == "leaves" or self.direction == "down"
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    across: Array
+    fork_start: Array
+    label_end: Array
+    box_start: Array
+    extent: tuple[float, float]  # width, height
+
+
+def oriented(sizes: Array, direction: str) -> Array:
+    """Swap between (x, y) and (across, along)."""
+    return sizes if direction == "down" else sizes[..., ::-1]
+
+
+def place(shape: Shape, boxes: Array, labels: Array, how: Arrangement) -> Placement:
+    """`boxes` and `labels` hold a width and a height for each node."""
+    box_across, box_along = oriented(boxes, how.direction).T
+    label_across, label_along = oriented(labels, how.direction).T
+    group = shape.depth if how.layered else shape.parent + 1
+    lead = _largest(label_along, group) + how.fork + how.stem
+    lead[0] = 0
+    length = _largest(box_along, group) if how.layered else box_along
+    # Rounded, so that nodes of one level end at exactly one depth.
+    bottom = shape.path_sums(np.round((lead + length) * 1024)) / 1024
+    box_start = bottom - length
+    fork_start, label_end = box_start - lead, box_start - how.stem
+    if how.align_leaves:
+        box_start = np.where(shape.is_leaf, box_start.max(), box_start)
+        bottom = np.where(shape.is_leaf, np.inf, bottom)
+    breadth = np.maximum(box_across, label_across)
+    if how.layout == "tidy":
+        across = tidy_layout(shape, breadth + how.gap, bottom)
+    else:
+        across = leaves_layout(shape, breadth + how.gap)
+    across = across * how.spread
+    across -= (across - breadth / 2).min()
+    extent = np.array([(across + breadth / 2).max(), (box_start + box_along).max()])
+    width, height = oriented(extent, how.direction).tolist()
+    return Placement(across, fork_start, label_end, box_start, (width, height))
+
+
+def _largest(values: Array, group: Array) -> Array:
+    largest = np.zeros(group.max() + 1)
+    np.maximum.at(largest, group, values)
+    spread: Array = largest[group]
+    return spread
+
+
+def connectors(
+    shape: Shape, boxes: Array, labels: Array, at: Placement, how: Arrangement, rows: slice
+) -> Array:
+    """Six (x, y) points for each edge: four from parent to label, two from label to child."""
+    parent = shape.parent[rows]
+    start, stop = at.across[parent], at.across[rows]
+    fork_start, label_end = at.fork_start[rows], at.label_end[rows]
+    if how.connectors == "square":
+        turns = [fork_start + how.fork * 0.55] * 2
+    else:
+        turns = [fork_start, fork_start + how.fork]
+    along = [
+        at.box_start[parent] + oriented(boxes, how.direction)[parent, 1],
+        *turns,
+        label_end - oriented(labels, how.direction)[rows, 1],
+        label_end,
+        at.box_start[rows],
+    ]
+    points = np.array([[start, start, stop, stop, stop, stop], along]).T
+    return oriented(points, how.direction)

@@ -1,0 +1,1 @@
+"""What a picture says: folding, wording, number format, colours and highlight."""

@@ -1,0 +1,45 @@
+"""Tests and values worded so that they hold for the rows that are shown."""
+
+import re
+
+import numpy as np
+
+from treeviz.columns import Array, Coded
+from treeviz.parts import NO_OP
+from treeviz.present.conditions import category_name, edge_texts, says_missing
+from treeviz.present.evidence import Rows
+from treeviz.present.numbers import shown_value
+from treeviz.routing.values import is_blank
+from treeviz.text import clean
+from treeviz.tree import Tree
+
+_SHOWN_BOUND = re.compile(r"[<>≤≥]=? (\S+)")
+
+
+def true_edge_texts(tree: Tree, edges: Array, shown: list[Rows], plain: bool = False) -> Coded[str]:
+    missing = says_missing(tree, edges)
+    nearest = np.tile([-np.inf, np.inf], (len(edges), 1)) if shown else None
+    for rows in shown:
+        assert nearest is not None
+        rows.sharpen(edges, nearest, missing)
+    return edge_texts(tree, edges, missing, nearest, plain)
+
+
+def row_values(tree: Tree, row: Rows, splits: Array, conditions: list[str]) -> list[str]:
+    """The row's value at each split, given the condition shown on the edge that it takes."""
+    return [_value(tree, row, split, text) for split, text in zip(splits.tolist(), conditions)]
+
+
+def _value(tree: Tree, row: Rows, split: int, condition: str) -> str:
+    position = int(tree.feature[split])
+    feature = tree.features[position]
+    cell = row.routed.binding.cell(0, feature)
+    if tree.branches.op[split + 1] != NO_OP and not np.isnan(number := row.numbers(position)[0]):
+        bound = _SHOWN_BOUND.match(condition)
+        return shown_value(float(number), [float(bound[1])] if bound else [])
+    code = row.codes(position)[0] if feature.categories else np.nan
+    if code >= 0 and feature.coding != "value":
+        return category_name(feature, int(code))
+    if code >= 0 or code < 0:
+        return clean(cell)
+    return "missing" if is_blank(cell) else f"{clean(cell)} (missing)"

@@ -1,0 +1,1 @@
+"""Fitted models and their saved files, read without importing their libraries."""

@@ -1,0 +1,148 @@
+"""The left/right arrays that model libraries keep, turned into a Tree."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from treeviz.columns import Array, Coded
+from treeviz.errors import SourceError
+from treeviz.layout.shape import Shape
+from treeviz.limits import check_size
+from treeviz.parts import (
+    LE,
+    LEARNED,
+    MISSING,
+    NO_OP,
+    OTHER,
+    Branches,
+    Feature,
+    Inputs,
+    Origin,
+    Outcomes,
+)
+from treeviz.tree import Tree
+
+
+@dataclass(frozen=True)
+class CategorySplit:
+    left: tuple[int, ...]
+    right: tuple[int, ...]
+    unseen_left: bool
+
+    @staticmethod
+    def of(chosen: Iterable[int], count: int, *, left: bool, unseen_left: bool) -> "CategorySplit":
+        """`chosen` go to one side, and the rest of the `count` categories to the other."""
+        inside = set(chosen)
+        sides = [
+            tuple(c for c in range(count) if (c in inside) == side) for side in (left, not left)
+        ]
+        return CategorySplit(sides[0], sides[1], unseen_left)
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """One row for each node, in the library's order. Leaves have a negative `left`."""
+
+    left: Array
+    right: Array
+    feature: Array
+    threshold: Array
+    missing_left: Array | None  # None if the model takes no missing values
+    learned: Array | bool
+    op: Array | int = LE  # the test that sends a row left
+    categories: dict[int, CategorySplit] = field(default_factory=dict)
+    root: int = 0
+
+
+def set_bits(words: Any) -> list[int]:
+    bits = np.unpackbits(np.array(words, "<u4").view(np.uint8), bitorder="little")
+    return np.flatnonzero(bits).tolist()
+
+
+def model_inputs(names: Sequence[Any] | None, count: int, **details: Any) -> Inputs:
+    if not 0 <= count <= 100_000_000 or (names is not None and len(names) not in (0, count)):
+        raise SourceError("the model's features and their names do not agree")
+    if names is None or not len(names):
+        return Inputs(Inputs.placeholders(count), named=False, **details)
+    return Inputs(tuple(map(str, names)), **details)
+
+
+def binary_tree(
+    splits: Splits, outcomes: Outcomes, features: dict[int, Feature], inputs: Inputs, origin: Origin
+) -> Tree:
+    """`features` need only hold the tested features that are more than a plain number."""
+    ids, parent = _preorder(splits)
+    shape, n_nodes = Shape(parent), len(ids)
+    above = ids[parent[1:]]
+    is_left = splits.left[above] == ids[1:]
+
+    def per_edge(column: Array | int) -> Array:
+        return np.broadcast_to(column, splits.left.shape)[above]
+
+    branches = Branches.blank(n_nodes)
+    branches.op[1:] = per_edge(splits.op) ^ ~is_left
+    branches.threshold[1:] = per_edge(splits.threshold)
+    if splits.missing_left is not None:
+        taking = per_edge(splits.missing_left).astype(bool) == is_left
+        branches.flags[1:] = taking * (MISSING + LEARNED * per_edge(splits.learned))
+    if splits.categories:
+        edges = np.flatnonzero(np.isin(above, list(splits.categories)))
+        sides = [(splits.categories[above[edge]], is_left[edge]) for edge in edges]
+        members = Coded.of([split.left if left else split.right for split, left in sides])
+        branches.op[edges + 1], branches.threshold[edges + 1] = NO_OP, 0
+        other = [OTHER * (split.unseen_left == left) for split, left in sides]
+        branches.flags[edges + 1] |= np.array(other, np.uint8)
+        branches = replace(branches, members=branches.members.put(edges + 1, members))
+    if np.isnan(branches.threshold).any():
+        raise SourceError("the model has a threshold that is no number")
+
+    tested = splits.feature[ids[~shape.is_leaf]]
+    linear = [f for leaf in outcomes.linear.values() for f in leaf.features]
+    used = np.unique(np.concatenate([tested, np.array(linear, np.intp)]))
+    if len(used) and used[0] < 0:
+        raise SourceError("the model tests a feature that it does not have")
+    feature = np.full(n_nodes, -1)
+    feature[~shape.is_leaf] = np.searchsorted(used, tested)
+    described = tuple(features.get(f) or Feature(inputs.names[f], f) for f in used.tolist())
+    return Tree(
+        shape, ids, feature, branches, _reordered(outcomes, ids, used), described, inputs, origin
+    )
+
+
+def _preorder(splits: Splits) -> tuple[Array, Array]:
+    """The nodes that can be reached from the root, and each one's parent among them."""
+    check_size(len(splits.left))
+    left, right = splits.left.tolist(), splits.right.tolist()
+    order, stack = [], [splits.root]
+    for _ in left:
+        node = stack.pop()
+        order.append(node)
+        if left[node] >= 0:
+            stack += (right[node], left[node])
+        elif not stack:
+            break
+    ids = np.array(order, np.intp)
+    if stack or ids.min() < 0 or np.bincount(ids).max() > 1:
+        raise SourceError("the model's nodes do not form a tree")
+    parent = np.full(len(left), -1)
+    positions = np.flatnonzero(splits.left[ids] >= 0)
+    parent[splits.left[ids[positions]]] = parent[splits.right[ids[positions]]] = positions
+    return ids, parent[ids]
+
+
+def _reordered(outcomes: Outcomes, ids: Array, used: Array) -> Outcomes:
+    position = dict(zip(ids.tolist(), range(len(ids)))) if outcomes.linear else {}
+    return replace(
+        outcomes,
+        values=outcomes.values[ids],
+        shares=None if outcomes.shares is None else outcomes.shares[ids],
+        support=None if outcomes.support is None else outcomes.support[ids].astype(float),
+        linear={
+            position[node]: replace(
+                leaf, features=tuple(np.searchsorted(used, leaf.features).tolist())
+            )
+            for node, leaf in outcomes.linear.items()
+        },
+    )

@@ -1,0 +1,200 @@
+"""scikit-learn's trees, the ensembles of them, and the wrappers around those."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from treeviz.columns import Array
+from treeviz.errors import SourceError
+from treeviz.parts import Feature, Inputs, Origin, Outcomes
+from treeviz.plugins.specs import Model
+from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs, set_bits
+from treeviz.readers.opening import open_model
+from treeviz.routing.values import is_missing
+from treeviz.tree import Tree
+
+_BITSET, _HASHED = 1, 2  # values of `split_kind`
+_MISSING_RULE = "the branch with more samples (the second, if they are equal)"
+
+
+def read(model: Any) -> Model:
+    name = type(model).__name__
+    if hasattr(model, "best_estimator_"):
+        return open_model(model.best_estimator_)
+    if hasattr(model, "steps"):
+        from treeviz.readers.pipeline import read_pipeline
+
+        return read_pipeline(model)
+    if hasattr(model, "tree_"):
+        return Model(1, lambda _: _classic_tree(model, model, _origin(model)))
+    if hasattr(model, "_predictors"):
+        return Model(sum(map(len, model._predictors)), partial(_histogram_tree, model))
+    members = getattr(model, "estimators_", None)
+    members = [] if members is None else list(getattr(members, "flat", members))
+    ensemble = any(hasattr(model, key) for key in ("n_estimators", "n_estimators_"))
+    if members and ensemble and all(hasattr(member, "tree_") for member in members):
+        return Model(len(members), partial(_member, model, members))
+    if hasattr(model, "cv_results_"):
+        raise SourceError(f"this {name} kept no model; fit it with refit=True")
+    tree_like = any(word in name for word in ("Tree", "Forest", "Boost", "Bagging", "Search"))
+    if tree_like and hasattr(model, "fit") and not hasattr(model, "n_features_in_"):
+        raise SourceError(f"this {name} is not fitted; call its fit(X, y) first")
+    raise SourceError(
+        f"{name} is not a decision tree or an ensemble of them; if it holds one, pass that"
+    )
+
+
+def _origin(model: Any, index: int = 0, count: int = 1) -> Origin:
+    return Origin(type(model).__name__, index, count, missing_rule=_MISSING_RULE)
+
+
+def _boosted(model: Any, index: int, count: int, per_round: int) -> Origin:
+    return replace(
+        _origin(model, index, count),
+        round=index // per_round,
+        classes=tuple(model.classes_.tolist()) if hasattr(model, "classes_") else (),
+        class_index=index % per_round if per_round > 1 else None,
+    )
+
+
+def _inputs(model: Any, **details: Any) -> Inputs:
+    return model_inputs(getattr(model, "feature_names_in_", None), model.n_features_in_, **details)
+
+
+def _member(model: Any, members: list[Any], index: int) -> Tree:
+    origin, columns = _origin(model, index, len(members)), None
+    if hasattr(model, "train_score_"):
+        origin = _boosted(model, index, len(members), model.estimators_.shape[1])
+    elif hasattr(model, "estimator_weights_"):
+        weight = f"Its vote weighs {model.estimator_weights_[index]:.4g}."
+        origin = replace(origin, round=index, notes=(weight,))
+    elif hasattr(model, "estimators_features_"):
+        columns = np.asarray(model.estimators_features_[index])
+    return _classic_tree(model, members[index], origin, columns)
+
+
+def _classic_tree(model: Any, member: Any, origin: Origin, columns: Array | None = None) -> Tree:
+    nodes, inputs = member.tree_, _inputs(model, precision="float32")
+    left, right, counts = nodes.children_left, nodes.children_right, nodes.n_node_samples
+    feature = nodes.feature if columns is None else columns[np.maximum(nodes.feature, 0)]
+    missing_left = nodes.missing_go_to_left.astype(bool)
+
+    holder = model if getattr(model, "_categorical_encoder", None) is not None else member
+    features = {}
+    if getattr(holder, "_categorical_encoder", None) is not None:
+        categorical = np.flatnonzero(holder.is_categorical_)
+        if holder is not model and columns is not None:
+            categorical = columns[categorical]
+        features = _categorical(inputs, categorical, holder._categorical_encoder)
+    categories = {}
+    kinds = getattr(nodes, "split_kind", np.zeros(0))
+    for node in np.flatnonzero(kinds > 0).tolist():
+        count, words = len(features[feature[node]].categories), nodes._left_cat_bitset[node]
+        chosen = set_bits(words) if kinds[node] == _BITSET else _hashed_left(words[0], count)
+        categories[node] = CategorySplit.of(
+            chosen, count, left=True, unseen_left=missing_left[node]
+        )
+
+    splits = Splits(
+        left, right, feature, nodes.threshold, missing_left, False, categories=categories
+    )
+    splits = replace(splits, learned=_learned(splits, counts))
+    if hasattr(model, "train_score_") and not _takes_missing(model):
+        splits, origin = replace(splits, missing_left=None), replace(origin, missing_rule="")
+    tree = binary_tree(splits, _outcomes(model, member), features, inputs, origin)
+    return _with_path_lengths(tree) if hasattr(model, "offset_") else tree
+
+
+def _takes_missing(model: Any) -> bool:
+    return hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().input_tags.allow_nan
+
+
+def _categorical(inputs: Inputs, columns: Array, encoder: Any) -> dict[int, Feature]:
+    return {
+        column: Feature(
+            inputs.names[column], column, tuple(c for c in known.tolist() if not is_missing(c))
+        )
+        for column, known in zip(columns.tolist(), encoder.categories_)
+    }
+
+
+def _hashed_left(seed: int, count: int) -> list[int]:
+    """Extra trees send a category left if the lowbias32 hash of `seed ^ code` is odd."""
+    mixed = np.arange(count, dtype=np.uint32) ^ np.uint32(seed)
+    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
+        mixed = (mixed ^ mixed >> shift) * np.uint32(factor)
+    return np.flatnonzero(mixed & 1).tolist()
+
+
+def _learned(splits: Splits, counts: Array) -> Array:
+    """Untaught, missing values follow the majority; so a feature that departs from that had some."""
+    departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
+    evidence = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
+    return np.isin(splits.feature, splits.feature[evidence])
+
+
+def _outcomes(model: Any, member: Any) -> Outcomes:
+    nodes = member.tree_
+    counts, value = nodes.n_node_samples, nodes.value
+    if hasattr(model, "train_score_"):
+        return Outcomes("contribution", value[:, :, 0] * model.learning_rate, support=counts)
+    if not hasattr(member, "classes_"):
+        return Outcomes("value", value[:, :, 0].copy(), support=counts)
+    if member.n_outputs_ > 1:
+        classes = tuple(tuple(labels.tolist()) for labels in model.classes_)
+        return Outcomes("class", value.argmax(axis=2), classes, support=counts)
+    shares = value[:, 0] / np.maximum(value[:, 0].sum(axis=1, keepdims=True), 1e-300)
+    if shares.shape[1] < len(model.classes_):  # a bagged member may not have met every class
+        met, shares = shares, np.zeros((len(shares), len(model.classes_)))
+        shares[:, member.classes_.astype(int)] = met
+    return Outcomes(
+        "class",
+        shares.argmax(axis=1)[:, None],
+        (tuple(model.classes_.tolist()),),
+        shares=shares,
+        support=counts,
+        weighted=bool((nodes.weighted_n_node_samples != counts).any()),
+    )
+
+
+def _with_path_lengths(tree: Tree) -> Tree:
+    """An isolation tree's leaf stands for its depth plus the usual depth of what it holds."""
+    n = np.asarray(tree.outcomes.support)
+    rest = 2 * (np.log(np.maximum(n - 1, 1)) + np.euler_gamma) - 2 * (n - 1) / n
+    lengths = tree.shape.depth + np.where(n > 2, rest, n - 1)
+    return replace(tree, outcomes=Outcomes("path length", lengths[:, None], support=n))
+
+
+def _histogram_tree(model: Any, index: int) -> Tree:
+    per_round = len(model._predictors[0])
+    predictor = model._predictors[index // per_round][index % per_round]
+    nodes, inputs = predictor.nodes, _inputs(model)
+    feature, features = nodes["feature_idx"].astype(np.intp), {}
+    if model.is_categorical_ is not None:
+        # The model moves its categorical columns to the front.
+        feature = np.argsort(~model.is_categorical_, kind="stable")[feature]
+        encoder = model._preprocessor.named_transformers_["encoder"]
+        features = _categorical(inputs, np.flatnonzero(model.is_categorical_), encoder)
+    is_leaf, missing_left = nodes["is_leaf"].astype(bool), nodes["missing_go_to_left"].astype(bool)
+    categories = {
+        node: CategorySplit.of(
+            set_bits(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]]),
+            len(features[feature[node]].categories),
+            left=True,
+            unseen_left=missing_left[node],
+        )
+        for node in np.flatnonzero(nodes["is_categorical"].astype(bool) & ~is_leaf).tolist()
+    }
+    left, right = (np.where(is_leaf, -1, nodes[side].astype(np.intp)) for side in ("left", "right"))
+    splits = Splits(
+        left, right, feature, nodes["num_threshold"], missing_left, False, categories=categories
+    )
+    return binary_tree(
+        replace(splits, learned=_learned(splits, nodes["count"])),
+        Outcomes("contribution", nodes["value"][:, None], support=nodes["count"]),
+        features,
+        inputs,
+        _boosted(model, index, len(model._predictors) * per_round, per_round),
+    )

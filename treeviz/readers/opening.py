@@ -1,0 +1,126 @@
+"""Finding the reader for a source, and opening files by their content."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from treeviz.errors import OptionError, SourceError, quoted
+from treeviz.limits import MAX_FILE_BYTES, check_bytes
+from treeviz.plugins.registry import registry, resolve
+from treeviz.plugins.specs import FileContent, Model
+from treeviz.tree import Tree
+
+# Protocols 2 and up; a dict or an object in protocols 0 and 1; joblib's compressors.
+_PICKLE = re.compile(
+    rb"\x80[\x02-\x05]|\(dp?\d*\r?\n?[^ ]|\}[q(]|c[\w.]+\r?\n\w+\r?\n[p(q]"
+    rb"|\x78[\x01\x5e\x9c\xda][^ -~]|\x78[\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\0\0|\x04\x22\x4d\x18"
+)
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+
+def open_model(
+    source: Any,
+    *,
+    trust_pickle: bool = False,
+    encoding: str | None = None,
+    swap_sides: bool = False,
+) -> Model:
+    if isinstance(source, str | os.PathLike):
+        source = read_file(Path(source))
+    if not isinstance(source, FileContent):
+        return _from_object(source, swap_sides, leaf_allowed=False)
+    with _naming(source.name):
+        model = _offer(source) or _from_object(
+            _parse(source, trust_pickle, encoding), swap_sides, leaf_allowed=True
+        )
+
+    def tree(index: int) -> Tree:
+        with _naming(source.name):
+            return model.tree(index)
+
+    return Model(model.count, tree)
+
+
+def read_file(path: Path) -> FileContent:
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            check_bytes(status.st_size, MAX_FILE_BYTES, "a tree file")
+            endless = not stat.S_ISREG(status.st_mode)
+            return FileContent(str(path), file.read(MAX_FILE_BYTES + 1 if endless else -1))
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        hint = "; a string is a path, so pass the dict itself" if "{" in str(path) else ""
+        raise SourceError(f"cannot open {str(path)[:200]}: {reason}{hint}") from None
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        raise SourceError(f"{name}: {error}") from None
+    except _DAMAGE as error:
+        reason = f"{type(error).__name__}: {str(error)[:100]}"
+        raise SourceError(f"{name} is damaged or cut short ({reason}); save it again") from error
+
+
+def _parse(file: FileContent, trust_pickle: bool, encoding: str | None) -> Any:
+    check_bytes(len(file.data), MAX_FILE_BYTES, "a tree file")
+    if _PICKLE.match(file.data):
+        from treeviz.readers.syntax.pickles import read_pickle
+
+        return read_pickle(file.data, trust_pickle, encoding)
+    from treeviz.readers.syntax.literal import read_text
+
+    try:
+        return read_text(file.data, encoding)
+    except SourceError:
+        if file.name.lower().endswith((".csv", ".tsv", ".xlsx")):
+            raise SourceError("this looks like a table of data; the tree comes first") from None
+        raise
+
+
+def _offer(source: Any) -> Model | None:
+    # Other plugins first: they may know a subclass of something that a built-in takes.
+    readers = sorted(registry().readers.values(), key=lambda r: r.read.startswith("treeviz."))
+    for reader in readers:
+        if reader.accepts(source):
+            model: Model = resolve(reader.name, reader.read)(source)
+            return model
+    return None
+
+
+def _from_object(source: Any, swap_sides: bool, leaf_allowed: bool) -> Model:
+    model = Model(1, lambda _: source) if isinstance(source, Tree) else _offer(source)
+    if model is not None:
+        if swap_sides:
+            raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
+        return model
+    if isinstance(source, list | tuple) or getattr(source, "ndim", 0):
+        if (
+            isinstance(source, list)
+            and source
+            and isinstance(source[0], dict)
+            and "nodeid" in source[0]
+        ):
+            raise SourceError("this is an XGBoost dump; save the model with save_model('m.json')")
+        raise SourceError(
+            "this looks like data rows, not a tree; a tree is a nested dict or a model"
+        )
+    if not isinstance(source, Mapping) and not (
+        leaf_allowed and isinstance(source, str | int | float)
+    ):
+        raise SourceError(
+            f"cannot read {quoted(source)}; give a nested dict, a file path or a fitted "
+            "scikit-learn, XGBoost, LightGBM or CatBoost model"
+        )
+    from treeviz.readers.handmade import read_handmade
+
+    return Model(1, lambda _: read_handmade(source, swap_sides))

@@ -1,0 +1,1 @@
+"""File syntaxes, parsed to plain data. Nothing in a file is evaluated."""

@@ -1,0 +1,1 @@
+"""Rows in, nodes out: written once for every source."""

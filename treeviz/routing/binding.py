@@ -1,0 +1,189 @@
+"""A table's columns matched to a tree's features, and read as that tree's library reads them."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from treeviz.columns import Array, Coded
+from treeviz.errors import RowError, listed, quoted
+from treeviz.parts import Feature
+from treeviz.routing.cityhash import category_hash
+from treeviz.routing.cuts import LIGHTGBM_ZERO
+from treeviz.routing.table import Table, as_table, distinct
+from treeviz.routing.values import Matcher, is_missing
+from treeviz.text import counted
+
+if TYPE_CHECKING:
+    from treeviz.tree import Tree
+
+Reading = tuple[Array, Array | None]  # values, and which of them cannot be used
+
+matcher_for = lru_cache(maxsize=256)(Matcher)
+
+
+class Binding:
+    def __init__(self, tree: Tree, table: Table) -> None:
+        self.tree, self.table = tree, table
+        linear = {f for leaf in tree.outcomes.linear.values() for f in leaf.features}
+        self.needed = [tree.features[f] for f in sorted({*tree.tested, *linear})]
+        for feature in self.needed:
+            _check_routable(tree, feature, table)
+        self.by_name = self._matches_by_name()
+
+    def _matches_by_name(self) -> bool:
+        inputs, table = self.tree.inputs, self.table
+        if not self.needed or not table.n_rows:
+            return True
+        if table.names is not None:
+            known = any(table.find(name) is not None for name in inputs.names)
+            numbered = table.names == tuple(range(table.width)) and inputs.order != "unknown"
+            if known or (inputs.named and not numbered):
+                return True
+        if inputs.order == "unknown":
+            raise RowError(
+                f"the tree finds its values by name ({listed(inputs.names)}); "
+                "give rows as mappings, or name their values with features=[...]"
+            )
+        expected = len(inputs.names)
+        if table.width < expected or (table.width > expected and inputs.order == "exact"):
+            fix = "" if inputs.named else "; it has no column names, so give feature_names"
+            raise RowError(f"the tree takes {counted(expected, 'column')}, not {table.width}{fix}")
+        return False
+
+    def position(self, column: int) -> int | None:
+        return self.table.find(self.tree.inputs.names[column]) if self.by_name else column
+
+    def require_columns(self) -> None:
+        if self.by_name and self.table.n_rows:
+            for feature in self.needed:
+                if not feature.made_by:
+                    self.table.require(feature.name)
+
+    def source(self, feature: Feature) -> tuple[Table, int | None]:
+        if feature.made_by:
+            return self.encoded, feature.column
+        return self.table, self.position(feature.column)
+
+    def cell(self, row: int, feature: Feature) -> Any:
+        table, position = self.source(feature)
+        return None if position is None else table.cell(row, position)
+
+    def numbers(self, feature: Feature) -> Reading:
+        table, position = self.source(feature)
+        if position is None:
+            return np.full(table.n_rows, np.nan), np.ones(table.n_rows, bool)
+        values, invalid = table.numbers(position)
+        inputs = self.tree.inputs
+        if table.is_sparse and inputs.sparse_is_missing:
+            stored = np.zeros(table.n_rows, bool)
+            stored[table.native[:, [position]].indices] = True
+            values = np.where(stored, values, np.nan)
+        seen = values
+        if inputs.precision == "lightgbm":
+            if isinstance(table.native, np.ndarray) and table.native.dtype.kind != "f":
+                values = values.astype(np.float32).astype(float)
+            seen = np.where(np.abs(values) <= LIGHTGBM_ZERO, 0, values)
+        elif inputs.precision == "float32" and feature.missing_values:
+            with np.errstate(over="ignore"):
+                seen = values.astype(np.float32)
+        if feature.missing_values:
+            values = np.where(np.isin(seen, feature.missing_values), np.nan, values)
+        return values, invalid
+
+    def codes(self, feature: Feature) -> Reading:
+        """Positions in the feature's categories: -1 for unseen values, NaN for missing ones."""
+        table, position = self.source(feature)
+        if position is None:
+            return self.numbers(feature)
+        column = table.column(position)
+        if str(getattr(column, "dtype", "")) == "category" and _keeps_codes(feature, column):
+            own = np.asarray(column.cat.codes)
+            return np.where(own < 0, np.nan, own), None
+        if "code" in feature.coding and (table.bare or "named" not in feature.coding):
+            values, invalid = self.numbers(feature)
+            if self.tree.inputs.precision == "float32":
+                values = np.floor(np.clip(values, -1, 1e9).astype(np.float32)).astype(float)
+            return np.where(
+                np.abs(values) >= len(feature.categories), -1, np.trunc(values)
+            ), invalid
+        codes = self._named_codes(feature, distinct(column)).array(float)
+        return codes, (codes < 0) if feature.closed else None
+
+    def _named_codes(self, feature: Feature, cells: Coded[Any]) -> Coded[float]:
+        is_text = self.table.is_text
+        if feature.coding == "hash":
+            hashes = {value: code for code, value in enumerate(feature.categories)}
+            cells = cells.map(str.strip) if is_text else cells
+            return cells.map(
+                lambda v: math.nan if is_missing(v) else hashes.get(category_hash(v), -1)
+            )
+        matcher, loose = matcher_for(feature.categories), is_text or self.tree.inputs.hand_made
+        return cells.map(lambda value: matcher.code(value, loose, self.table.decimal))
+
+    @cached_property
+    def encoded(self) -> Table:
+        """The rows after the live pipeline's steps."""
+        assert self.tree.encoder is not None
+        rows = self._rows_for_pipeline()
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return as_table(self.tree.encoder.transform(rows))
+        except Exception as error:  # the steps are the user's, and may raise anything
+            raise RowError(f"the pipeline refused the rows: {error}") from error
+
+    def _rows_for_pipeline(self) -> Any:
+        table, names = self.table, self.tree.inputs.names
+        positions = [table.require(name) if self.by_name else i for i, name in enumerate(names)]
+        if table.native is not None and not self.by_name:
+            return table.native
+        import pandas
+
+        frame = pandas.DataFrame({i: self._typed(i, at) for i, at in enumerate(positions)})
+        return frame.set_axis(list(names), axis=1)
+
+    def _typed(self, column: int, position: int) -> Any:
+        cells = self.table.column(position)
+        if hasattr(cells, "iloc"):
+            return cells.reset_index(drop=True)
+        if not isinstance(cells, list):
+            return np.asarray(cells)
+        if not self.table.is_text:
+            return [math.nan if cell is None else cell for cell in cells]
+        for feature in self.tree.features:
+            if feature.column == column and feature.categories and not feature.made_by:
+                codes = self.codes(feature)[0].tolist()
+                known = feature.categories
+                return [
+                    known[int(c)] if c >= 0 else v if c < 0 else c for c, v in zip(codes, cells)
+                ]
+        numbers, invalid = self.table.numbers(position)
+        if invalid is not None and invalid.any():
+            return [cell.strip() or math.nan for cell in cells]
+        return numbers
+
+
+def _keeps_codes(feature: Feature, column: Any) -> bool:
+    """Whether a pandas column's own codes must do, because the model lacks the names."""
+    if feature.coding != "part-named code":
+        return feature.coding == "code"
+    given = column.cat.categories.tolist()
+    return len(given) == len(feature.categories) and all(
+        known in (name, f"category {code}")
+        for code, (known, name) in enumerate(zip(feature.categories, given))
+    )
+
+
+def _check_routable(tree: Tree, feature: Feature, table: Table) -> None:
+    reason = feature.refusal
+    if feature.made_by and tree.encoder is None:
+        reason = f"it comes from the step {feature.made_by}; route with the pipeline itself"
+    if feature.coding == "array code" and not table.bare:
+        reason = "the model does not say whose category names are whose; give an array of codes"
+    if reason:
+        raise RowError(f"cannot route on {quoted(feature.name)}: {reason}")

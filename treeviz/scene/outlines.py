@@ -1,0 +1,49 @@
+"""Box outlines and arrowheads, as paths that every backend can draw alike."""
+
+import numpy as np
+
+from treeviz.columns import Array
+
+CORNER = 0.36  # ems
+ARROW = 0.6
+_TOOTH = 0.16
+
+
+def outline(kind: str, width: float, height: float, em: float) -> tuple[Array, bool]:
+    """A closed path from the box's top left corner, and whether it is curved.
+
+    A curved path is a start, then (control, end) pairs of quadratic curves.
+    """
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)])
+    following = np.roll(corners, -1, axis=0)
+    lengths = np.abs(following - corners).sum(axis=1, keepdims=True)
+    heading = (following - corners) / lengths
+    inward = heading[:, ::-1] * [-1, 1]
+    if kind == "sawtooth":
+        sides, depth = [], _TOOTH * em
+        for corner, length, along, inside in zip(corners, lengths[:, 0], heading, inward):
+            steps = np.arange(2 * max(round(length / (2 * depth)) - 1, 1))[:, None]
+            spots = depth + steps * (length - 2 * depth) / len(steps)
+            sides.append(corner + along * spots + inside * depth * (1 - steps % 2))
+        return np.concatenate(sides), False
+    radius = min((CORNER if kind == "round" else 0.55) * em, height / 2, width / 2)
+    bulge = 0 if kind == "round" else _TOOTH * em
+    start, stop = (
+        corners + heading * radius + inward * bulge,
+        following - heading * radius + inward * bulge,
+    )
+    middle = (start + stop) / 2 - inward * 2 * bulge
+    turn = following + (inward + np.roll(inward, -1, axis=0)) * bulge * 1.3
+    return np.concatenate(
+        [
+            start[:1],
+            np.stack([middle, stop, turn, np.roll(start, -1, axis=0)], axis=1).reshape(-1, 2),
+        ]
+    ), True
+
+
+def arrowheads(edges: Array, em: float) -> Array:
+    """Three corners for the end of each edge, the tip first."""
+    tips, along = edges[:, 5], np.sign(edges[:, 5] - edges[:, 4]) * ARROW * em
+    aside = along[:, ::-1] * 0.42
+    return np.stack([tips, tips - along + aside, tips - along - aside], axis=1)

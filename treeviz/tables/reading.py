@@ -1,0 +1,147 @@
+"""A table file, read a batch of rows at a time."""
+
+import csv
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import BinaryIO
+
+from treeviz.errors import RowError
+from treeviz.files import encoding_of
+from treeviz.routing.table import Table
+from treeviz.tables.sniffing import Dialect, rows_of, sniff
+from treeviz.text import counted
+from treeviz.tree import Tree
+
+_SAMPLE_BYTES = 1 << 18
+_SAMPLE_LINES = 300
+_BATCH_CELLS = 40_000
+_LONGEST_CELL = 1 << 24
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    encoding: str | None = None
+    columns: Sequence[str] | None = None
+    decimal: str | None = None
+    target: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Rows of one width. `faults` gives the reason for each row that had another."""
+
+    rows: list[list[str]]
+    lines: Sequence[int]
+    faults: dict[int, str]
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream with its sample put back, since pipes cannot seek."""
+
+    def __init__(self, sample: bytes, rest: BinaryIO) -> None:
+        self.sample, self.rest, self.consumed = io.BytesIO(sample), rest, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        data = self.sample.read(len(buffer)) or self.rest.read(len(buffer))
+        buffer[: len(data)] = data
+        self.consumed += len(data)
+        return len(data)
+
+
+class TableFile:
+    def __init__(self, file: BinaryIO, tree: Tree, options: TableOptions, size: int) -> None:
+        sample, self.size = file.read(_SAMPLE_BYTES), size
+        if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
+            raise RowError("the table is a workbook or a packed file; save it as CSV")
+        self.encoding = encoding_of(sample, options.encoding)
+        self.raw = _Rejoined(sample, file)
+        text = io.TextIOWrapper(io.BufferedReader(self.raw, 1 << 16), self.encoding, newline="")
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+        head = list(islice(text, _SAMPLE_LINES))
+        self.dialect: Dialect = sniff(head, tree, options.columns, options.target, options.decimal)
+        self._reader = rows_of(
+            chain(head[self.dialect.skipped_lines :], text), self.dialect.separator
+        )
+
+    def table(self, rows: list[list[str]]) -> Table:
+        column = cache(lambda position: list(map(itemgetter(position), rows)))
+        dialect = self.dialect
+        return Table(
+            len(rows), dialect.width, column, dialect.names, is_text=True, decimal=dialect.decimal
+        )
+
+    def batches(self) -> Iterator[Batch]:
+        reader, width, skipped = self._reader, self.dialect.width, self.dialect.skipped_lines
+        while True:
+            first = skipped + reader.line_num + 1
+            rows = list(islice(reader, _BATCH_CELLS // width + 1))
+            if not rows:
+                return
+            lines = range(first, skipped + reader.line_num + 1)
+            regular = len(lines) == len(rows) and set(map(len, rows)) == {width}
+            if regular and (all(map(itemgetter(0), rows)) or all(map(any, rows))) and width > 1:
+                yield Batch(rows, lines, {})
+            else:
+                yield _evened(rows, first, width)
+
+
+def _evened(rows: list[list[str]], line: int, width: int) -> Batch:
+    kept: list[list[str]] = []
+    lines, faults = [], {}
+    for row in rows:
+        text = "\0".join(row)
+        breaks = text.count("\n") + text.count("\r") - text.count("\r\n")
+        if text.strip("\0 \t\x1a\xa0"):
+            if len(row) < width or any(map(str.strip, row[width:])):
+                hint = "; is a quote left open?" if breaks else ""
+                faults[len(kept)] = f"the row has {counted(len(row), 'cell')}, not {width}{hint}"
+                row = [*row[: width - 1], ",".join(row[width - 1 :])]
+            kept.append(row[:width] + [""] * (width - len(row)))
+            lines.append(line)
+        line += 1 + breaks
+    return Batch(kept, lines, faults)
+
+
+@contextmanager
+def open_table(path: Path, tree: Tree, options: TableOptions) -> Iterator[TableFile]:
+    """`-` is standard input."""
+    try:
+        file = sys.stdin.buffer if str(path) == "-" else path.open("rb")
+    except OSError as error:
+        raise RowError(f"cannot open {path}: {error.strerror}") from None
+    try:
+        yield TableFile(
+            file, tree, options, 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
+        )
+    except UnicodeError as error:
+        codec = getattr(error, "encoding", "the same")
+        raise RowError(
+            f"{path} is not all {codec} text; name its encoding with --encoding"
+        ) from None
+    except csv.Error as error:
+        raise RowError(f"{path} is not a table ({error}); is a quote left open?") from None
+    finally:
+        if str(path) != "-":
+            file.close()
+
+
+def read_table(path: Path, tree: Tree, options: TableOptions) -> Table:
+    """The whole file; a row of the wrong width is an error."""
+    rows = []
+    with open_table(path, tree, options) as file:
+        for batch in file.batches():
+            for row, fault in batch.faults.items():
+                raise RowError(f"{path}, line {batch.lines[row]}: {fault}")
+            rows += batch.rows
+    return file.table(rows)

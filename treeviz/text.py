@@ -1,0 +1,40 @@
+"""Users' text made safe to show, without changing what it says."""
+
+import re
+import unicodedata
+
+# Controls (newline excepted), bidirectional overrides, surrogates and non-characters.
+_UNSAFE = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def escaped(character: str) -> str:
+    return character.encode("unicode_escape").decode()
+
+
+def clean(value: object) -> str:
+    """`str(value)` with every control character spelled out, such as `\\x1b`."""
+    text = str(value)
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda match: escaped(match[0]), text.replace("\r\n", "\n"))
+
+
+def one_line(value: object) -> str:
+    return clean(value).replace("\n", "\\n")
+
+
+def isolated(text: str) -> str:
+    """Keep a right-to-left name from turning `name ≤ 9.5` around."""
+    if text.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+        return text
+    return f"\u200e{text}\u200e"
+
+
+def encodable(text: str, encoding: str) -> str:
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
