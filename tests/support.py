@@ -80,19 +80,23 @@ def dot(source, *flags):
 
 
 def pdf_lines(pdf):
-    """Each line of text, with its size and its box, and the page."""
+    """Each line of text with its size and the box of its capitals, and the page."""
     import pymupdf
 
-    page = pymupdf.open(stream=pdf)[0]
-    lines = [line for block in page.get_text("dict")["blocks"] for line in block.get("lines", ())]
-    return [
-        (
-            "".join(s["text"] for s in line["spans"]),
-            min(s["size"] for s in line["spans"]),
-            line["bbox"],
+    page, found = pymupdf.open(stream=pdf)[0], []
+    for line in (
+        line for block in page.get_text("dict")["blocks"] for line in block.get("lines", ())
+    ):
+        spans, (left, _, right, _) = line["spans"], line["bbox"]
+        size, baseline = min(span["size"] for span in spans), spans[0]["origin"][1]
+        found.append(
+            (
+                "".join(span["text"] for span in spans),
+                size,
+                (left, baseline - 0.75 * size, right, baseline),
+            )
         )
-        for line in lines
-    ], page.rect
+    return found, page.rect
 
 
 def scene_of(source, ruler=None, **options):

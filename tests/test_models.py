@@ -242,7 +242,7 @@ def test_every_kind_of_table():
 
 XGBOOST = {
     "hist": {},
-    "exact and pruned": {"tree_method": "exact", "gamma": 8},
+    "exact and pruned": {"tree_method": "exact", "gamma": 2},
     "parallel": {"num_parallel_tree": 2, "subsample": 0.7},
     "dart": {"booster": "dart", "rate_drop": 0.5},
     "custom missing": {"missing": 0.0},
@@ -377,7 +377,7 @@ def test_lightgbm_categories(ordered):
         model, 1, with_strangers(table), lambda rows: model.predict(rows, pred_leaf=True)
     )
     text = treeviz.render(found)
-    assert "Lima" in text and "is 10" in text or "is 20" in text
+    assert ("Lima" in text and "is 10" in text) or "is 20" in text
 
 
 def test_lightgbm_integer_codes_and_integer_arrays():

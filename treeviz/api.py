@@ -114,7 +114,7 @@ def _draw(source: Any, format: str, given: Mapping[str, Any], **job: Any) -> Any
     how, options = split_options(given)
     format = str(format).lower().lstrip(".")
     [(backend, options)] = plan([format], options)
-    tree = load_with(source, how)
+    tree = load_with(source, how.beside(options.data))
     if isinstance(options.data, str | os.PathLike):
         from treeviz.tables.reading import TableOptions, read_table
 

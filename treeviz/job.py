@@ -22,7 +22,8 @@ from treeviz.scene.scene import Scene
 if TYPE_CHECKING:
     from treeviz.tree import Tree
 
-_LARGEST_FITTED = 20.0  # points; a stump need not fill a slide with one word
+_LARGEST_FITTED = 18.0  # points; a stump need not fill a slide with one word
+_LARGEST_WITH_CHARTS = 13.0  # beyond this, room is better spent on the charts
 _DPI, _LEAST_DPI = 150.0, 96.0
 _SMALLEST_NODE = 10.0  # square ems, with its gaps and its edge
 
@@ -69,6 +70,8 @@ class Job:
         if page is None:
             return composer.natural(self.diagram(plain))
         diagram = cache(partial(self._folded, plain=plain, why="to fit the page"))
+        if self.options.data is not None and marks:
+            largest = min(largest, _LARGEST_WITH_CHARTS)
         return composer.fitted(diagram, self._n_shown, page, largest)
 
     @property

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -63,11 +64,17 @@ class LoadOptions:
         "A name for each class, in order, or by label: 0=no,1=yes."
     )
     trust_pickle: bool | None = _option("Open a pickle that can run code, such as a model's.", bool)
-    encoding: str | None = _option("The encoding of text files. Default: detected.", str)
+    encoding: str | None = _option(
+        "The encoding of the table or, without one, of the tree file. Default: detected.", str
+    )
     swap_sides: bool | None = _option("Swap 'left' and 'right' in spInd and index trees.", bool)
 
     def __post_init__(self) -> None:
         _check(self)
+
+    def beside(self, table: object) -> LoadOptions:
+        """For the tree, when `table` may be a file that the encoding describes."""
+        return replace(self, encoding=None) if isinstance(table, str | os.PathLike) else self
 
 
 @dataclass(frozen=True, eq=False)

@@ -184,6 +184,7 @@ def _check(tree: Tree) -> None:
         "inputs": inputs.precision in get_args(Precision),
         "origin": origin.class_index in (None, *range(len(origin.classes))),
         "outcomes": outcomes.kind in _KINDS
+        and outcomes.support_kind in ("samples", "cover", "weight")
         and all(
             0 <= f < len(tree.features) for leaf in outcomes.linear.values() for f in leaf.features
         )

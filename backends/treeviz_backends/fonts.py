@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
@@ -32,9 +33,15 @@ def bundled_font() -> Path:
     return Path(str(FONT_PATH))
 
 
+def regular(families: list[str], size: float) -> FontProperties:
+    """Every property is given, so that none comes from the user's rcParams."""
+    plain: dict[str, Any] = dict.fromkeys(("style", "variant", "weight", "stretch"), "normal")
+    return FontProperties(family=families, size=size, **plain)
+
+
 @cache
 def _file_of(family: str) -> str:
-    wanted = FontProperties([family], "normal", "normal", "normal", "normal", 10)
+    wanted = regular([family], 10)
     return fontManager.findfont(wanted, fallback_to_default=False)
 
 

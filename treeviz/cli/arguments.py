@@ -9,13 +9,15 @@ from typing import Any
 
 import click
 
-from treeviz.api import model_of
+from treeviz.api import model_of, refuse_overwrite
 from treeviz.errors import OptionError
+from treeviz.files import write_files
 from treeviz.limits import MAX_FILE_BYTES
 from treeviz.options import LoadOptions, specs
 from treeviz.plugins.specs import FileContent, Model
 from treeviz.routing.table import Table
 from treeviz.text import encodable
+from treeviz.tree import Tree
 
 Decorator = Callable[[Any], Any]
 _SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")
@@ -132,6 +134,20 @@ def open_source(source: str, how: LoadOptions) -> Model:
     if source != "-":
         return model_of(source, how)
     return model_of(FileContent("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)), how)
+
+
+def open_tree(source: str, how: LoadOptions, table: Path | None = None) -> Tree:
+    if source == "-" == str(table):
+        raise OptionError("the tree and the table cannot both come from standard input")
+    return open_source(source, how.beside(table)).tree(how.index or 0)
+
+
+def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:
+    if output is None or output == Path("-"):
+        emit(pieces, utf8)
+    else:
+        refuse_overwrite([output], inputs)
+        write_files([(output, pieces)])
 
 
 def emit(pieces: Iterable[str], utf8: bool = False) -> None:

@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from treeviz.api import refuse_overwrite
 from treeviz.cli import arguments
 from treeviz.errors import OptionError
-from treeviz.files import write_files
 from treeviz.options import LoadOptions, Options
 from treeviz.present.numbers import short
 from treeviz.present.outcomes import caveat
-from treeviz.routing.route import Routed, route_table
+from treeviz.routing.binding import Binding
+from treeviz.routing.route import route_table
 from treeviz.routing.table import distinct, name_key
 from treeviz.target import is_scorable, read_target, unmatched
 from treeviz.text import counted, one_line
@@ -51,10 +50,8 @@ def classify(
     """Add a prediction column to a CSV or TSV table."""
     from treeviz.tables.reading import TableOptions, open_table
 
-    if source == "-" == str(table):
-        raise OptionError("the tree and the table cannot both come from standard input")
     how = LoadOptions(**given)
-    tree = arguments.open_source(source, how).tree(how.index or 0)
+    tree = arguments.open_tree(source, how, table)
     if target is not None and not is_scorable(tree):
         raise OptionError(
             f"--target cannot score this tree: a leaf is a {tree.outcomes.kind}, not a prediction"
@@ -62,11 +59,7 @@ def classify(
     gc.disable()  # rows hold no cycles, and scanning them for some takes a third of the time
     with open_table(table, tree, TableOptions(how.encoding, columns, decimal, target)) as file:
         run = _Run(tree, file, target)
-        if output is None or output == Path("-"):
-            arguments.emit(run.csv(), utf8=True)
-        else:
-            refuse_overwrite([output], [source, table])
-            write_files([(output, run.csv())])
+        arguments.deliver(run.csv(), output, [source, table], utf8=True)
     for line in run.summary():
         click.echo(f"treeviz: {one_line(line)}", err=True)
     return int(run.failed > 0)
@@ -87,9 +80,8 @@ class _Run:
         names = list(dialect.names or (f"column {position}" for position in range(dialect.width)))
         # An earlier run's column is kept, under another name.
         names = [f"earlier {name}" if name_key(name) == "prediction" else name for name in names]
-        self._route(
-            self.file.table([[""] * dialect.width])
-        )  # a missing column fails before any output
+        # A missing column must fail before there is any output.
+        Binding(self.tree, self._inputs(self.file.table([[""] * dialect.width]))).require_columns()
         yield csv_text([[*names, "prediction"]])
         for batch in self.file.batches():
             if batch.rows:
@@ -99,12 +91,12 @@ class _Run:
                 self._show_progress()
         self._clear_progress()
 
-    def _route(self, table: Table) -> Routed:
-        return route_table(self.tree, table if self.target is None else table.without(self.target))
+    def _inputs(self, table: Table) -> Table:
+        return table if self.target is None else table.without(self.target)
 
     def _predictions(self, batch: Batch) -> list[str]:
         table = self.file.table(batch.rows)
-        routed = self._route(table)
+        routed = route_table(self.tree, self._inputs(table))
         found = routed.predictions(default="")
         if found.ndim > 1:
             texts = [" ".join(map(str, outputs)) for outputs in found.tolist()]

@@ -6,10 +6,8 @@ from typing import Any
 
 import click
 
-from treeviz.api import refuse_overwrite
 from treeviz.cli import arguments
 from treeviz.errors import OptionError, RowError
-from treeviz.files import write_files
 from treeviz.options import LoadOptions
 from treeviz.plugins.registry import registry, resolve
 from treeviz.plugins.specs import Model
@@ -20,19 +18,6 @@ from treeviz.text import counted, one_line
 from treeviz.tree import Tree
 
 _NAMES_LISTED = 30
-
-
-def _open(source: str, given: dict[str, Any]) -> Tree:
-    how = LoadOptions(**given)
-    return arguments.open_source(source, how).tree(how.index or 0)
-
-
-def _deliver(pieces: Iterable[str], output: Path | None, source: str, utf8: bool) -> None:
-    if output is None or output == Path("-"):
-        arguments.emit(pieces, utf8)
-    else:
-        refuse_overwrite([output], [source])
-        write_files([(output, pieces)])
 
 
 @click.command()
@@ -59,7 +44,8 @@ def explain(
 
     if (table is None) != isinstance(row, Table):
         raise OptionError("give either --row name=value,... or a TABLE")
-    tree, plain = _open(source, given), arguments.needs_plain_signs()
+    tree = arguments.open_tree(source, LoadOptions(**given), table)
+    plain = arguments.needs_plain_signs()
     how = TableOptions(given["encoding"], columns, decimal)
     if table is None or row is not None:
         one = read_table(table, tree, how).row(row) if table and isinstance(row, int) else row
@@ -93,9 +79,10 @@ def rules(source: str, output: Path | None, format: str | None, **given: Any) ->
         format is None and output is not None and output.suffix.lower() == ".csv"
     )
     found = Rules(
-        _open(source, given), plain=output is None and not as_csv and arguments.needs_plain_signs()
+        arguments.open_tree(source, LoadOptions(**given)),
+        plain=output is None and not as_csv and arguments.needs_plain_signs(),
     )
-    _deliver(found.csv_lines() if as_csv else found.lines(), output, source, utf8=as_csv)
+    arguments.deliver(found.csv_lines() if as_csv else found.lines(), output, [source], utf8=as_csv)
 
 
 @click.command()
@@ -103,7 +90,9 @@ def rules(source: str, output: Path | None, format: str | None, **given: Any) ->
 @arguments.source_arguments()
 def convert(source: str, output: Path | None, **given: Any) -> None:
     """Write the tree as portable JSON, which needs no model library."""
-    _deliver([_open(source, given).to_json()], output, source, utf8=True)
+    arguments.deliver(
+        [arguments.open_tree(source, LoadOptions(**given)).to_json()], output, [source], utf8=True
+    )
 
 
 @click.command()

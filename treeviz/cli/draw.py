@@ -49,7 +49,7 @@ def draw(
         raise OptionError("--columns and --decimal describe a table; give --data as well")
     planned = plan(formats, options)
     refuse_overwrite(paths, [source, options.data])
-    tree = arguments.open_source(source, how).tree(how.index or 0)
+    tree = arguments.open_tree(source, how, options.data)
     if options.data is not None:
         from treeviz.tables.reading import TableOptions, read_table
 

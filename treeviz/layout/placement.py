@@ -54,7 +54,7 @@ def place(shape: Shape, boxes: Array, labels: Array, how: Arrangement) -> Placem
     lead[0] = 0
     length = _largest(box_along, group) if how.layered else box_along
     # Rounded, so that nodes of one level end at exactly one depth.
-    bottom = shape.path_sums(np.round((lead + length) * 1024)) / 1024
+    bottom = shape.path_sums(np.ceil((lead + length) * 1024 - 0.01)) / 1024
     box_start = bottom - length
     fork_start, label_end = box_start - lead, box_start - how.stem
     if how.align_leaves:

@@ -11,6 +11,7 @@ import numpy as np
 
 from treeviz.columns import Array
 from treeviz.layout.shape import Shape
+from treeviz.layout.squeeze import squeezed
 
 
 class _Side:
@@ -26,20 +27,27 @@ def tidy_layout(shape: Shape, breadth: Array, bottom: Array) -> Array:
     half, low, end = (breadth / 2).tolist(), bottom.tolist(), shape.end.tolist()
     left, right = _Side(shape.n_nodes), _Side(shape.n_nodes)
     offset = [0.0] * shape.n_nodes
+    facing: list[int] = []
     for node in np.flatnonzero(~shape.is_leaf)[::-1].tolist():
         children = [node + 1]
         while end[children[-1]] < end[node]:
             children.append(end[children[-1]])
-        places = _pack(node, children, half, low, left, right)
+        places = _pack(node, children, half, low, left, right, facing)
         for child, place in zip(children, places):
             offset[child] = place
     centres = shape.path_sums(np.array(offset))
-    shifted: Array = centres - (centres - breadth / 2).min()
-    return shifted
+    centres -= (centres - breadth / 2).min()
+    return squeezed(shape, breadth, centres, np.array(facing, np.intp).reshape(-1, 2))
 
 
 def _pack(
-    node: int, children: list[int], half: list[float], low: list[float], left: _Side, right: _Side
+    node: int,
+    children: list[int],
+    half: list[float],
+    low: list[float],
+    left: _Side,
+    right: _Side,
+    facing: list[int],
 ) -> list[float]:
     """Place the children relative to `node`, and join their sides into its own."""
     first = children[0]
@@ -53,6 +61,7 @@ def _pack(
         place, owner = a_x, len(visible) - 1
         while a >= 0 and b >= 0:
             a_low, b_low = low[a], low[b]
+            facing += a, b
             while a_low > visible[owner][0]:
                 owner -= 1
             needed = a_x + half[a] + half[b] - b_x

@@ -104,6 +104,7 @@ class Charter:
         kept = np.arange(len(present))
         if len(kept) > _CATEGORIES:
             kept = np.sort(np.lexsort((-counts, ~mine))[: _CATEGORIES - 1])
+        kept = kept[np.argsort(present[kept] < 0, kind="stable")]  # missing and unseen come last
         described = self.tree.features[feature]
         names = [
             category_name(described, code) if code >= 0 else ("missing", "unseen")[code]

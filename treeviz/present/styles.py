@@ -101,7 +101,11 @@ class Styler:
         elif emphasis == QUIET:
             fill, stroke, ink = quieter(theme, fill), quieter(theme, stroke), theme.muted
         ink = readable(fill, ink, theme.ink, theme.background)
-        detail = readable(fill, theme.muted, ink) if ink in (theme.ink, theme.muted) else ink
+        detail = (
+            readable(fill, theme.muted, mix(theme.muted, ink, 0.5), ink)
+            if ink in (theme.ink, theme.muted)
+            else ink
+        )
         note = readable(fill, theme.accent, ink) if emphasis == ON_PATH else detail
         outline = theme.split_outline if kind == SPLIT or hides else theme.leaf_outline
         return BoxStyle(fill, stroke, width, hides, outline, ink, detail, note, emphasis == ON_PATH)

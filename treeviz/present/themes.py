@@ -26,8 +26,8 @@ class Theme:
     accent: str = "#c4165f"
     palette: tuple[str, ...] = _CLASSES
     tint: float = 0.24  # how much of its class's colour a leaf's fill has
-    rising: tuple[str, ...] = ("#f2f7d9", "#a5dbc0", "#4aa6c4", "#24549c")
-    signed: tuple[str, ...] = ("#4f9bd0", "#f4f4f1", "#e8963f")
+    rising: tuple[str, ...] = ("#fdf8d8", "#c9e9c3", "#86cfd3", "#77a3e6")
+    signed: tuple[str, ...] = ("#69ade0", "#f4f4f1", "#f0a452")
     split_outline: Literal["round", "sawtooth"] = "round"
     leaf_outline: Literal["round", "round4"] = "round"
     plain_leaves: bool = False
@@ -53,8 +53,8 @@ THEMES = {
         split_fill="#232a33",
         accent="#ff7eb3",
         tint=0.38,
-        rising=("#1d2b45", "#1f5f8b", "#3fa7a0", "#d9ee9e"),
-        signed=("#2f7fbd", "#2a2f37", "#c9741c"),
+        rising=("#1a2138", "#1f4576", "#1d6a78", "#4d7a2e"),
+        signed=("#22689f", "#2a2f37", "#9c5711"),
     ),
     "print": Theme(
         ink="#000000",
@@ -63,7 +63,7 @@ THEMES = {
         split_fill="#ffffff",
         accent="#000000",
         palette=("#222222", "#b4b4b4", "#6c6c6c", "#d6d6d6", "#454545", "#909090"),
-        rising=("#fafafa", "#505050"),
+        rising=("#ffffff", "#8f8f8f"),
         signed=("#ffffff", "#8a8a8a"),
     ),
     "classic": replace(

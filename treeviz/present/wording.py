@@ -42,7 +42,7 @@ def node_words(tree: Tree, view: View, data: Rows | None, plain: bool) -> Words:
         heading = heading.put(at, heading.take(at).map(lambda name: name + sign(" …")))
     elif len(at):
         typical = _typical(tree, nodes[at])
-        lead = "most often " if outcomes.kind == "class" else sign("≈ ")
+        lead = "" if outcomes.kind == "class" else sign("≈ ")
         heading = heading.put(at, prediction_texts(tree, nodes[at], typical).map(lead.__add__))
         values[at] = typical[:, 0]
 

@@ -8,7 +8,7 @@ from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
 
 _TITLE = 1.35
 _SWATCH, _SCALE_STEP, _BETWEEN_KEYS, _AROUND_SWATCH = 0.8, 0.45, 1.4, 0.35
-_CLEARANCE = 0.5
+_CLEARANCE = 0.7
 
 
 @dataclass

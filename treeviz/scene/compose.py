@@ -12,7 +12,7 @@ from treeviz.limits import MIN_FONT_SIZE
 from treeviz.options import Options
 from treeviz.present.diagram import Diagram
 from treeviz.scene.captions import header, legend
-from treeviz.scene.measure import CELLS, COMPACT, ROOMY, WRAP, Measured, measure
+from treeviz.scene.measure import CELLS, COMPACT, ONE_LINE, ROOMY, WRAP, Measured, Spacing, measure
 from treeviz.scene.outlines import ARROW
 from treeviz.scene.rulers import Ruler
 from treeviz.scene.scene import Scene
@@ -38,20 +38,22 @@ class Composer:
     def __init__(self, options: Options, ruler: Ruler, marks: bool) -> None:
         self.options, self.ruler, self.marks = options, ruler, marks
 
-    def _measure(self, diagram: Diagram, compact: bool, wrap: int | None) -> Measured:
-        spacing = CELLS if self.ruler.cells else COMPACT if compact else ROOMY
+    def _measure(self, diagram: Diagram, spacing: Spacing, wrap: int | None) -> Measured:
         return measure(diagram, self.ruler, spacing, wrap, self.marks, self.options.wrap or WRAP)
 
     def _place(self, measured: Measured, layout: str, direction: str) -> _Trial:
         spacing, theme, cells = measured.spacing, measured.diagram.theme, self.ruler.cells
         connectors = "square" if cells else self.options.connectors or theme.connectors
+        thick = (
+            0 if cells else max(style.width for style in measured.diagram.edge_style.values) - 0.1
+        )
         how = Arrangement(
             layout,
             direction,
             connectors,
             align_leaves=bool(self.options.align_leaves),
             gap=spacing.gap[direction == "right"],
-            fork=spacing.fork * (1.8 if connectors == "straight" else 1),
+            fork=spacing.fork * (1.8 if connectors == "straight" else 1) + thick,
             stem=spacing.stem + ARROW * (theme.arrows and not cells),
         )
         return _Trial(
@@ -61,7 +63,8 @@ class Composer:
     def natural(self, diagram: Diagram) -> Scene:
         """The canvas grows to hold the tree."""
         options = self.options
-        measured = self._measure(diagram, bool(options.compact), options.wrap)
+        spacing = CELLS if self.ruler.cells else COMPACT if options.compact else ROOMY
+        measured = self._measure(diagram, spacing, options.wrap)
         trial = self._place(measured, options.layout or "leaves", options.direction or "down")
         width, height = trial.at.extent
         if self.ruler.cells:
@@ -123,10 +126,11 @@ class Composer:
     ) -> Iterator[_Trial]:
         """Every choice that the user left open, the plainest first."""
         options = self.options
-        for compact in (False, True) if options.compact is None else (options.compact,):
+        spacings = {None: (ROOMY, COMPACT, ONE_LINE), True: (COMPACT, ONE_LINE), False: (ROOMY,)}
+        for spacing in spacings[options.compact]:
             tried = None
             for wrap in (options.wrap,) if options.wrap else _WRAPS:
-                measured = self._measure(diagram, compact, wrap)
+                measured = self._measure(diagram, spacing, wrap)
                 sizes = measured.boxes.tobytes() + measured.labels.tobytes()
                 if sizes == tried:
                     continue

@@ -213,7 +213,7 @@ class Contents:
         x, _, width, _ = self.boxes[node].T
         x, width = x + spacing.padding[0], width - 2 * spacing.padding[0]
         y = (self.text_top + self.measured.text_sizes[:, 1])[node] + spacing.bar * (
-            0 if spacing.inline else 0.3
+            0.08 if spacing.inline else 0.3
         )
         height = np.full(len(node), spacing.bar * 0.66)
         if spacing.bar_beside:

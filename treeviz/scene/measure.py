@@ -29,7 +29,7 @@ class Spacing:
 
 
 ROOMY = Spacing((0.65, 0.36), (0.25, 0.08), (0.75, 0.55), fork=1.45, stem=0.45, bar=0.5)
-COMPACT = Spacing((0.4, 0.05), (0.18, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.0))
+COMPACT = Spacing((0.4, 0.05), (0.18, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.3))
 ONE_LINE = replace(COMPACT, padding=(0.4, 0.03), gap=(0.35, 0.17), bar=2.9, bar_beside=True)
 CELLS = Spacing((2, 1), (0, 0), (2, 2), fork=1, stem=0)
 INLINE_GAP = 0.55
@@ -138,7 +138,7 @@ def measure(
         words = ruler.widths(chart.rows or chart.ends)
         needed = words.max() + spacing.chart[0] * 0.6 if chart.rows else words.sum() + 1.5
         heights[node] = (
-            len(chart.rows) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.2
+            len(chart.rows) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.4
         )
         boxes[node] = (
             max(boxes[node, 0], spacing.chart[0], needed),

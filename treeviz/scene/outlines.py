@@ -26,14 +26,14 @@ def outline(kind: str, width: float, height: float, em: float) -> tuple[Array, b
             spots = depth + steps * (length - 2 * depth) / len(steps)
             sides.append(corner + along * spots + inside * depth * (1 - steps % 2))
         return np.concatenate(sides), False
-    radius = min((CORNER if kind == "round" else 0.55) * em, height / 2, width / 2)
+    radius = min((CORNER if kind == "round" else 0.75) * em, height / 2, width / 2)
     bulge = 0 if kind == "round" else _TOOTH * em
     start, stop = (
         corners + heading * radius + inward * bulge,
         following - heading * radius + inward * bulge,
     )
     middle = (start + stop) / 2 - inward * 2 * bulge
-    turn = following + (inward + np.roll(inward, -1, axis=0)) * bulge * 1.3
+    turn = following + (inward + np.roll(inward, -1, axis=0)) * bulge * 1.6
     return np.concatenate(
         [
             start[:1],

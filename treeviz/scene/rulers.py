@@ -29,7 +29,11 @@ def stands_alone(character: str) -> bool:
     code, category = ord(character), unicodedata.category(character)
     simple = code < 0x590 or 0x1E00 <= code < 0x2600 or 0x2E80 <= code < 0xA000
     simple = simple or 0xAC00 <= code < 0xD7A4 or 0xFF00 <= code < 0xFF9E
-    return simple and category[0] not in "MC" and not 0x2300 <= code < 0x2400
+    return (
+        simple
+        and category[0] not in "MC"
+        and not (0x2300 <= code < 0x2400 or 0x4DC0 <= code < 0x4E00 or code == 0x3164)
+    )
 
 
 class Ruler:

@@ -14,7 +14,16 @@ import numpy as np
 from treeviz.plugins import ARROW, Array, Coded, Job, Scene
 from treeviz_backends.svg.elements import Elements, edge_attributes, root_attributes
 
-_SCRIPTS = ("model.js", "layout.js", "canvas.js", "viewport.js", "search.js", "panel.js", "main.js")
+_SCRIPTS = (
+    "model.js",
+    "squeeze.js",
+    "layout.js",
+    "canvas.js",
+    "viewport.js",
+    "search.js",
+    "panel.js",
+    "main.js",
+)
 _FIRST_VIEW = 31  # nodes that a large tree opens with
 _SHOWN_WHOLE = 63
 

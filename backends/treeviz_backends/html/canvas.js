@@ -1,9 +1,8 @@
 /* Puts the visible nodes on the canvas, and saves them as a picture. */
-/* global placeNodes */
+/* global placeNodes, badgeSize */
 /* exported Canvas */
 
 const SVG = "http://www.w3.org/2000/svg";
-const BADGE_ROOM = 4.5; // ems beyond the last boxes
 
 class Canvas {
   constructor(model, svg) {
@@ -19,8 +18,7 @@ class Canvas {
   render() {
     const { model } = this;
     const { spots, extent } = placeNodes(model, model.visible());
-    const beyond = model.arrangement.direction === "down" ? [0, BADGE_ROOM / 3] : [BADGE_ROOM, 0];
-    this.extent = extent.map((length, axis) => length + beyond[axis] * model.em);
+    this.extent = extent;
     this.spots = new Map(spots.map((spot) => [spot.node, spot]));
     for (const [node, group] of this.groups) {
       if (!this.spots.has(node)) {
@@ -61,7 +59,7 @@ class Canvas {
 
   build(node) {
     const { box, label, text } = this.model.parts(node);
-    const [width, height] = this.boxSize(node).map((side) => side + this.model.em / 2);
+    const [width, height] = this.boxSize(node).map((side) => side + this.model.em * 0.7);
     const group = document.createElementNS(SVG, "g");
     const attributes = { class: "node", id: `node-${node}`, role: "treeitem", "aria-label": text };
     for (const [name, value] of Object.entries(attributes)) group.setAttribute(name, value);
@@ -81,7 +79,7 @@ class Canvas {
     if (group.getAttribute("aria-expanded") === String(Boolean(open[node]))) return;
     group.setAttribute("aria-expanded", Boolean(open[node]));
     const text = open[node] ? "−" : `+${leaves[node]}`;
-    const [width, height] = open[node] ? [em * 0.8, em * 0.8] : [em * (0.5 + 0.6 * text.length), em * 1.15];
+    const [width, height] = (open[node] ? [0.8, 0.8] : badgeSize(this.model, node)).map((side) => side * em);
     const [boxWidth, boxHeight] = this.boxSize(node);
     const [x, y] = arrangement.direction === "down" ? [0, (boxHeight + height) / 2 - 2] : [(boxWidth + width) / 2 - 2, 0];
     const [fill, ink] = (open[node] ? ["page", "muted"] : ["muted", "page"]).map(this.color);

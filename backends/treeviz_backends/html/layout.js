@@ -1,5 +1,6 @@
 /* Re-places the visible nodes as treeviz/layout does. A test holds the two to the same numbers. */
-/* exported placeNodes */
+/* global squeezed */
+/* exported placeNodes, badgeSize */
 
 function leavesLayout(parent, breadth) {
   const span = Float64Array.from(breadth);
@@ -25,17 +26,19 @@ function tidyLayout(parent, breadth, bottom) {
   const side = () => parent.map((_, i) => ({ next: -1, step: 0, tail: i, tailX: 0 }));
   const [left, right] = [side(), side()];
   const offset = new Float64Array(parent.length);
+  const facing = [];
   for (let node = parent.length - 1; node >= 0; node--) {
     if (!children[node].length) continue;
-    pack(node, children[node], breadth, bottom, left, right).forEach((place, rank) => {
+    pack(node, children[node], breadth, bottom, left, right, facing).forEach((place, rank) => {
       offset[children[node][rank]] = place;
     });
   }
   for (let i = 1; i < parent.length; i++) offset[i] += offset[parent[i]];
-  return offset;
+  const least = offset.reduce((low, own, i) => Math.min(low, own - breadth[i] / 2), 0);
+  return squeezed(children, breadth, offset.map((own) => own - least), facing);
 }
 
-function pack(node, children, breadth, bottom, left, right) {
+function pack(node, children, breadth, bottom, left, right, facing) {
   const places = [0];
   const slope = new Float64Array(children.length);
   const drop = new Float64Array(children.length);
@@ -48,6 +51,7 @@ function pack(node, children, breadth, bottom, left, right) {
     let [place, owner] = [aX, visible.length - 1];
     while (a >= 0 && b >= 0) {
       const [aLow, bLow] = [bottom[a], bottom[b]];
+      facing.push([a, b]);
       while (aLow > visible[owner].low) owner--;
       const push = aX + breadth[a] / 2 + breadth[b] / 2 - bX - place;
       if (push > 0) {
@@ -82,6 +86,11 @@ function pack(node, children, breadth, bottom, left, right) {
   });
 }
 
+/** In ems: the badge that tells how many leaves a folded node hides. */
+function badgeSize(model, node) {
+  return [1.1 + 0.6 * String(model.leaves[node]).length, 1.15];
+}
+
 /** The centres of boxes and labels, and six points for each edge, in points. */
 function placeNodes(model, nodes) {
   const how = model.arrangement;
@@ -105,10 +114,12 @@ function placeNodes(model, nodes) {
     return group.map((key) => most[key]);
   };
   const lead = largest(labelAlong).map((length, i) => (i ? length + how.fork + how.stem : 0));
-  const length = how.layered ? largest(boxAlong) : boxAlong;
+  const badge = (node) => (model.size[node] > 1 && !model.open[node] ? badgeSize(model, node)[Number(down)] : 0);
+  const taken = boxAlong.map((own, i) => own + badge(nodes[i]));
+  const length = how.layered ? largest(taken) : taken;
   let bottom = [];
   parent.forEach((above, i) => {
-    bottom[i] = (bottom[above] ?? 0) + Math.round((lead[i] + length[i]) * 1024) / 1024;
+    bottom[i] = (bottom[above] ?? 0) + Math.ceil((lead[i] + length[i]) * 1024 - 0.01) / 1024;
   });
   const start = bottom.map((end, i) => end - length[i]);
   const baseline = start.reduce((a, b) => Math.max(a, b));
@@ -137,6 +148,6 @@ function placeNodes(model, nodes) {
     return { node, box, label: point(across[i], labelEnd - labelAlong[i] / 2), edge };
   });
   const reach = (end) => nodes.reduce((most, _, i) => Math.max(most, end(i)), 0);
-  const extent = point(reach((i) => across[i] + breadth[i] / 2), reach((i) => boxStart[i] + boxAlong[i]));
+  const extent = point(reach((i) => across[i] + breadth[i] / 2), reach((i) => boxStart[i] + taken[i]));
   return { spots, extent };
 }

@@ -78,7 +78,7 @@ class Viewport {
     if (this.scale < 0.7 * NATURAL) this.zoom(NATURAL / this.scale);
     const shown = [this.x + point[0] * this.scale, this.y + point[1] * this.scale];
     const moves = this.size.map((side, axis) =>
-      Math.abs(shown[axis] - side / 2) > side / 2 - 2 * EDGE_ROOM ? side / 2 - shown[axis] : 0,
+      Math.abs(shown[axis] - side / 2) > side * 0.36 ? side / 2 - shown[axis] : 0,
     );
     this.pan(...moves);
   }

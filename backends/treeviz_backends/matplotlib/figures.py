@@ -8,12 +8,11 @@ import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.text import Text
 
 from treeviz.plugins import BASELINE, HEADING, Job, OptionError, Scene
-from treeviz_backends.fonts import FontRuler
+from treeviz_backends.fonts import FontRuler, regular
 from treeviz_backends.matplotlib.shapes import shapes
 
 _LARGEST_ON_AXES = 14.0  # points; in keeping with the rest of a figure
@@ -88,7 +87,7 @@ def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
         sized.append((patch.set_linewidth, shape.width))
 
     texts, ids = scene.texts, scene.diagram.ids.tolist()
-    font = FontProperties(ruler.families, "normal", "normal", "normal", "normal", scene.font_size)
+    font = regular(ruler.families, scene.font_size)
     look: dict[str, Any] = {"ha": "center", "va": "baseline", "parse_math": False, "usetex": False}
     look |= {
         "fontproperties": font,

@@ -145,7 +145,9 @@ class _Machine:
         values = data
         if not isinstance(data, list):
             data = self.raw[data] if isinstance(data, str) else data
-            values = np.frombuffer(data, dtype.value).tolist() if data else [""]
+            if "U" in dtype.value and len(data) <= 4 * int(dtype.value[2:]):
+                return data.decode("utf-32-be" if ">" in dtype.value else "utf-32-le").rstrip("\0")
+            values = np.frombuffer(data, dtype.value.replace("U", "V")).tolist()
         return values[0] if len(values) == 1 else values
 
     def _make(self, name: str, arguments: list[Any]) -> Any:

@@ -1,0 +1,278 @@
+"""The explorer and SVG files, in a real browser."""
+
+import itertools
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer, load_iris
+
+import treeviz
+from browser import CHROMIUM, chromium
+from support import SKY, WATERMELON, fitted, noisy_model, overlapping, random_tree, scene_of
+from treeviz.testing import AWKWARD_LABELS
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH or in $CHROMIUM")
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a drawing. Afterwards, the page must have made no request and had no error."""
+    context = browser.new_context(
+        viewport={"width": 1200, "height": 700},
+        has_touch=True,
+        permissions=["clipboard-read", "clipboard-write"],
+    )
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on(
+        "request", lambda request: request.is_navigation_request() or faults.append(request.url)
+    )
+
+    def opened(source, suffix="html", **options):
+        path = tmp_path / f"tree.{suffix}"
+        treeviz.save(source, path, **options)
+        page.goto(path.as_uri())
+        if suffix == "html":
+            page.locator("body[data-ready]").wait_for()
+        return page
+
+    yield opened
+    context.close()
+    assert not faults
+
+
+def shown(page):
+    return sorted(
+        page.evaluate("[...document.querySelectorAll('.node')].map(g => +g.dataset.node)")
+    )
+
+
+def centres(page):
+    script = """[...document.querySelectorAll('.node')].sort((a, b) => a.dataset.node - b.dataset.node)
+        .map(g => g.transform.baseVal[0].matrix).map(m => [m.e, m.f])"""
+    return np.array(page.evaluate(script))
+
+
+def scene_centres(scene):
+    return scene.boxes[:, :2] + scene.boxes[:, 2:] / 2 - np.multiply(scene.origin, 10)
+
+
+def view(page):
+    return np.array(
+        page.evaluate(
+            "(m => [m.a, m.e, m.f])(document.getElementById('world').transform.baseVal.consolidate().matrix)"
+        )
+    )
+
+
+def test_fold_and_unfold_close_the_tree_up(visit):
+    page = visit(WATERMELON)
+    before = centres(page)
+    page.click("#node-1 .fold")
+    assert shown(page) == [0, 1, 9, 10, 11, 12] and "+5" in page.text_content("#node-1 .fold")
+    assert np.ptp(centres(page)[:, 0]) < np.ptp(before[:, 0]) / 2
+    page.click("#node-1 .fold")
+    np.testing.assert_allclose(centres(page), before)
+
+
+@pytest.mark.parametrize(
+    ("layout", "direction", "align_leaves"),
+    list(itertools.product(["leaves", "tidy"], ["down", "right"], [False, True])),
+)
+def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_leaves):
+    options = {"layout": layout, "direction": direction, "align_leaves": align_leaves}
+    for seed, connectors in enumerate(["square", "straight", "square", "square"]):
+        source = random_tree(seed, 24, 3) if seed < 3 else noisy_model(30)[0]
+        page, scene = (
+            visit(source, connectors=connectors, **options),
+            scene_of(source, connectors=connectors, **options),
+        )
+        np.testing.assert_allclose(centres(page), scene_centres(scene), atol=0.05)
+        drawn = (
+            page.get_attribute("#edges path", "d").translate(str.maketrans("ML,", "   ")).split()
+        )
+        np.testing.assert_allclose(
+            np.array(drawn, float),
+            (scene.edges() - np.multiply(scene.origin, 10)).ravel(),
+            atol=0.05,
+        )
+
+
+def test_a_folded_page_matches_pythons_layout_of_what_is_left(visit):
+    page = visit(
+        {"a": {1: {"b": {1: "x", 2: {"c": {1: "long leaf", 2: "y"}}}}, 2: "z"}}, layout="tidy"
+    )
+    page.click("#node-3 .fold")
+    scene = scene_of({"a": {1: {"b": {1: "x", 2: "c"}}, 2: "z"}}, layout="tidy")
+    np.testing.assert_allclose(centres(page), scene_centres(scene), atol=0.05)
+
+
+def test_a_large_tree_opens_folded_and_search_opens_the_way(visit):
+    tree = treeviz.load(noisy_model(1_000)[0])
+    page = visit(tree)
+    first = shown(page)
+    assert 15 < len(first) <= 31 and view(page)[0] >= 1
+    deepest = int(tree.shape.depth.argmax())
+    page.fill("#search", f"#{tree.ids[deepest]}")
+    assert set(tree.shape.path(deepest)) <= set(shown(page))
+    rule = next(rule for rule in tree.rules() if rule.leaf == tree.ids[deepest])
+    assert (
+        page.text_content("#rule").replace("\n", " ") == f"if {rule.premise} then {rule.prediction}"
+    )
+    page.fill("#search", "FEATURE 3")
+    hits = np.flatnonzero(tree.feature == 3)
+    assert page.text_content("#hits") == f"1 of {len(hits)}"
+    page.press("#search", "Shift+Enter")
+    assert page.get_attribute(".selected", "data-node") == str(hits[-1])
+    page.fill("#search", "")
+    assert shown(page) == first
+
+
+def test_search_by_class_and_value(visit):
+    page = visit(WATERMELON)
+    for query, count in (("坏瓜", 4), ("硬滑", 2), ("nothing", 0)):
+        page.fill("#search", query)
+        assert page.locator(".hit").count() == count
+
+
+def test_selecting_shows_the_rule_counts_and_chart(visit):
+    model, data = fitted(load_iris, 3)
+    page = visit(
+        model,
+        class_names=data.target_names,
+        data=data.data,
+        target=data.target,
+        row=60,
+        theme="dark",
+    )
+    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
+    assert page.text_content("#rule") == "if petal width (cm) > 0.8"
+    assert "n=100" in page.text_content("#node-counts") and "versicolor 50%" in page.text_content(
+        "#node-counts"
+    )
+    assert page.locator("#node-picture rect").count() > 10 and "row: 1" in page.text_content(
+        "#node-picture"
+    )
+    page.click("#copy")
+    assert page.evaluate("navigator.clipboard.readText()") == "if petal width (cm) > 0.8"
+
+
+def test_keyboard(visit):
+    page = visit(SKY)
+    for key, node in (("Down", 0), ("Down", 1), ("Right", 2), ("Down", 3), ("Up", 2)):
+        page.keyboard.press(f"Arrow{key}")
+        assert page.get_attribute(".selected", "data-node") == str(node)
+    page.keyboard.press("Enter")
+    assert shown(page) == [0, 1, 2]
+    before = view(page)
+    page.keyboard.press("Shift+ArrowLeft")
+    assert view(page)[1] > before[1]
+    page.keyboard.press("+")
+    assert view(page)[0] > before[0]
+    page.keyboard.press("f")
+    assert view(page)[0] == pytest.approx(before[0])
+    page.keyboard.press("/")
+    page.keyboard.type("stay")
+    assert page.get_attribute(".selected", "data-node") == "4"
+
+
+def test_mouse_and_touch(visit):
+    page = visit(SKY)
+    before = view(page)
+    page.mouse.move(100, 300)
+    page.mouse.down()
+    page.mouse.move(160, 340, steps=3)
+    page.mouse.up()
+    np.testing.assert_allclose(view(page) - before, [0, 60, 40], atol=0.01)
+    page.mouse.wheel(0, 300)
+    page.locator("#world:not([transform$='scale(2)'])").wait_for()
+    scale, touch = view(page)[0], page.context.new_cdp_session(page)
+    assert scale < before[0]
+    for kind, spread in (
+        ("touchStart", 50),
+        ("touchMove", 75),
+        ("touchMove", 100),
+        ("touchEnd", 0),
+    ):
+        points = [{"x": 300 + side * spread, "y": 300} for side in (-1, 1) if spread]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert view(page)[0] == pytest.approx(2 * scale, rel=0.01)
+
+
+def test_the_current_view_downloads_as_svg(visit):
+    page = visit(SKY)
+    page.click("#node-2 .fold")
+    with page.expect_download() as download:
+        page.click("#download")
+    texts = [e.text for e in ET.parse(download.value.path()).iter() if e.tag.endswith("}text")]
+    assert sorted(texts) == ["+2", "go", "rain", "sky", "sun", "wind"]
+
+
+def test_labels_stay_text(visit):
+    labels = [*AWKWARD_LABELS, HOSTILE, "<!--<script>", "{{script}}"]
+    page = visit(
+        {HOSTILE: {label: label for label in labels}}, title=HOSTILE, font=HOSTILE + '"', wrap=200
+    )
+    texts = page.locator("#nodes text").all_text_contents()
+    assert all(texts.count(line) >= 2 for label in labels for line in label.split("\n"))
+    page.fill("#search", "onerror")
+    page.press("#search", "Enter")
+    assert page.text_content("#rule") == f"if {HOSTILE} is {HOSTILE}\nthen {HOSTILE}"
+    assert page.title() == HOSTILE and page.locator("img").count() == 0
+
+
+MEASURE = """(font) => {
+  if (font) document.documentElement.setAttribute('font-family', font);
+  const box = (e) => (({x, y, width, height}) => [x, y, width, height])(e.getBoundingClientRect());
+  return [...document.querySelectorAll('text')].map(t => [...box(t), ...box(t.parentNode.querySelector('rect'))]);
+}"""
+
+
+@pytest.mark.parametrize("font", ["", "monospace", "serif"])
+def test_svg_text_stays_in_its_box_in_any_font(visit, font):
+    model, data = fitted(load_breast_cancer)
+    awkward = {
+        "WWW iii": {label: label for label in (*AWKWARD_LABELS, HOSTILE, "i", "Щука Ж", "😀😀")}
+    }
+    for source, options in [
+        (awkward, {}),
+        (model, {"size": "slide"}),
+        (model, {"data": data.data, "target": data.target, "row": 3}),
+    ]:
+        page = visit(source, "svg", **options)
+        texts, boxes = np.split(np.array(page.evaluate(MEASURE, font)), 2, axis=1)
+        assert not len(overlapping(texts, 0.5))
+        inside = (texts[:, :2] >= boxes[:, :2] - 0.5) & (
+            texts[:, :2] + texts[:, 2:] <= boxes[:, :2] + boxes[:, 2:] + 0.5
+        )
+        scene = scene_of(source, **options)
+        assert inside.all(axis=1).sum() == (scene.texts.role != treeviz.plugins.EDGE).sum()
+
+
+def test_two_explorers_in_one_notebook_do_not_interfere(browser, monkeypatch):
+    from treeviz.notebook import display
+
+    frames = []
+    monkeypatch.setattr(
+        "IPython.display.display", lambda bundle, raw: frames.append(bundle["text/html"])
+    )
+    for source in (SKY, WATERMELON):
+        display(treeviz.render(source, "html"), "html")
+    page = browser.new_page(viewport={"width": 1000, "height": 1300})
+    page.set_content("".join(frames))
+    first, second = (page.frame_locator("iframe").nth(i) for i in range(2))
+    first.locator("#node-0 .fold").click()
+    second.locator("#node-12").wait_for()
+    assert (first.locator(".node").count(), second.locator(".node").count()) == (1, 13)
+    page.close()

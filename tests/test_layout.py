@@ -1,0 +1,151 @@
+"""The layout engine, against the textbook, against `dot`, and for overlaps."""
+
+import itertools
+import json
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer, load_diabetes
+
+import treeviz
+from support import (
+    assert_clear,
+    chain,
+    crossed,
+    dot,
+    fitted,
+    needs_dot,
+    noisy_model,
+    overlapping,
+    random_tree,
+    scene_of,
+)
+from treeviz.layout.leaves import leaves_layout
+from treeviz.plugins import CellRuler
+
+
+def textbook_coordinates(root):
+    """xOff and yOff, as Machine Learning in Action walks them."""
+
+    def children(node):
+        return list(next(iter(node.values())).values()) if isinstance(node, dict) else []
+
+    def leaves(node):
+        return sum(map(leaves, children(node))) or 1
+
+    def depth(node):
+        return 1 + max(map(depth, children(node)), default=-1)
+
+    width, height, found = leaves(root), depth(root), []
+    x_off = -0.5 / width
+
+    def visit(node, y_off):
+        nonlocal x_off
+        if not children(node):
+            x_off += 1 / width
+            found.append((x_off, y_off))
+            return
+        found.append((x_off + (1 + leaves(node)) / 2 / width, y_off))
+        for child in children(node):
+            visit(child, y_off - 1 / height)
+
+    visit(root, 1)
+    return found
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_coordinates_equal_the_textbooks(seed):
+    source = random_tree(seed, 30)
+    np.testing.assert_allclose(
+        treeviz.coordinates(source), textbook_coordinates(source), atol=1e-12
+    )
+
+
+def test_extreme_shapes():
+    assert treeviz.coordinates(treeviz.Tree.leaf("x")).tolist() == [[0.5, 1]]
+    assert treeviz.coordinates(chain(10_000))[-1].tolist() == [10_000.5 / 10_001, 0]
+    for layout in ("leaves", "tidy"):
+        assert len(scene_of(chain(10_000), layout=layout).boxes) == 20_001
+        assert_clear(scene_of({"k": {i: i for i in range(300)}}, layout=layout))
+
+
+def test_the_overlap_checks_can_fail():
+    boxes = np.array([[0, 0, 2, 2], [1, 1, 2, 2], [3, 0, 1, 1]])
+    assert overlapping(boxes).tolist() == [[0, 1]]
+    assert crossed(np.array([[[3.5, -1], [3.5, 5]], [[0, 0], [0, 9]]]), boxes).tolist() == [[0, 2]]
+
+
+@pytest.mark.parametrize(
+    ("layout", "direction", "connectors", "align_leaves"),
+    list(
+        itertools.product(
+            ["leaves", "tidy"], ["down", "right"], ["square", "straight"], [False, True]
+        )
+    ),
+)
+def test_nothing_overlaps_in_points(layout, direction, connectors, align_leaves):
+    for seed in range(30):
+        scene = scene_of(
+            random_tree(seed, 25, 5),
+            layout=layout,
+            direction=direction,
+            connectors=connectors,
+            align_leaves=align_leaves,
+            compact=seed % 2 == 0,
+        )
+        assert_clear(scene)
+        if align_leaves:
+            assert np.ptp(scene.boxes[scene.diagram.shape.is_leaf, int(direction == "down")]) < 1e-6
+
+
+@pytest.mark.parametrize("layout", ["leaves", "tidy"])
+@pytest.mark.parametrize("align_leaves", [False, True])
+def test_nothing_overlaps_in_cells(layout, align_leaves):
+    for seed in range(40):
+        scene = scene_of(random_tree(seed), CellRuler(), layout=layout, align_leaves=align_leaves)
+        rectangles = np.concatenate([scene.boxes, scene.labels[1:]])
+        assert not len(
+            overlapping(rectangles + np.array([0, 0, 1, 0]))
+        )  # with a clear column between
+        assert (rectangles[:, 0] >= 0).all() and (
+            rectangles[:, 0] + rectangles[:, 2] <= scene.width
+        ).all()
+        edges = scene.edges()
+        edges[:, [3, 5], 1] -= 1  # the last cell that a line fills
+        segments = (edges + 0.5)[:, [0, 1, 1, 2, 2, 3]].reshape(-1, 2, 2)
+        assert not len(crossed(segments, rectangles))
+
+
+def test_spans_hold_wide_parents():
+    shape = treeviz.load({"a": {1: {"b": {1: "x", 2: "y"}}, 2: "z"}}).shape
+    assert leaves_layout(shape, np.array([1.0, 6, 1, 1, 2])).tolist() == [4, 3, 2.5, 3.5, 7]
+
+
+def test_tidy_spreads_small_siblings_evenly():
+    wide = {"leaf": dict.fromkeys(range(8), "leaf")}
+    scene = scene_of({"leaf": {1: wide, 2: "leaf", 3: "leaf", 4: wide}}, layout="tidy")
+    centres = scene.placement.across[scene.diagram.shape.children(0)]
+    assert np.ptp(np.diff(centres)) < 1e-9
+
+
+@needs_dot
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: noisy_model(64)[0],
+        lambda: noisy_model(256, 1)[0],
+        lambda: fitted(load_breast_cancer)[0],
+        lambda: fitted(load_diabetes)[0],
+    ],
+)
+def test_tidy_is_no_wider_than_dot_for_the_same_boxes(model):
+    scene = scene_of(model(), layout="tidy")
+    widths = np.maximum(scene.boxes[:, 2], scene.labels[:, 2]) / 72
+    nodes = "".join(
+        f"{i} [width={w:.4f} height={h / 72:.4f}];"
+        for i, (w, h) in enumerate(zip(widths, scene.boxes[:, 3]))
+    )
+    edges = "".join(f"{p} -> {i};" for i, p in enumerate(scene.diagram.shape.parent) if i)
+    graph = f'digraph {{ ordering=out node [shape=box fixedsize=true label=""] {nodes}{edges} }}'
+    theirs = float(json.loads(dot(graph, "-Tjson0"))["bb"].split(",")[2])
+    assert scene.placement.extent[0] * scene.font_size <= theirs

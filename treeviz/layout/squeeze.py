@@ -1,0 +1,66 @@
+"""Narrows a tidy drawing by letting parents lean towards one child.
+
+Contour packing centres every parent, which holds whole subtrees rigid. Here only the order is
+kept: neighbours stay apart, and a parent stays between its first and last child. Those rules all
+point from left to right, so the least width is a longest path, found in one pass.
+"""
+
+import numpy as np
+
+from treeviz.columns import Array
+from treeviz.layout.shape import Shape
+
+_CENTRING_ROUNDS = 8
+
+
+def squeezed(shape: Shape, breadth: Array, centres: Array, neighbours: Array) -> Array:
+    """`centres` start from 0; `neighbours` holds each pair of nodes that face each other."""
+    forks = np.flatnonzero(shape.n_children > 1)
+    last = np.zeros(shape.n_nodes, np.intp)
+    last[shape.parent[1:][shape.is_last_child[1:]]] = np.flatnonzero(shape.is_last_child[1:]) + 1
+    first, last = forks + 1, last[forks]
+    # A run of only children moves as one, and its lowest node stands for it.
+    ends = np.flatnonzero(shape.n_children != 1)
+    column = ends[np.searchsorted(ends, np.arange(shape.n_nodes))]
+    half = np.zeros(shape.n_nodes)
+    np.maximum.at(half, column, breadth / 2)
+
+    left = column[np.concatenate([neighbours[:, 0], first, forks])]
+    right = column[np.concatenate([neighbours[:, 1], forks, last])]
+    apart = np.concatenate([breadth[neighbours].sum(axis=1) / 2, np.zeros(2 * len(forks))])
+    rank = np.arange(shape.n_nodes) * 2
+    rank[forks] = shape.end[first] * 2 - 1  # between its first child and its second
+    ahead, back = np.argsort(rank[right], kind="stable"), np.argsort(-rank[left], kind="stable")
+    rightwards = left[ahead], right[ahead], apart[ahead]
+    leftwards = right[back], left[back], apart[back]
+
+    lowest = _pushed(half, *rightwards)
+    width, before = (lowest + half).max(), (centres + half).max()
+    if before - width < breadth.mean() * 0.999:
+        return centres  # symmetry is worth the room of one node
+    highest = -_pushed(half - width, *leftwards)
+    wanted = np.clip(centres * width / before, lowest, highest)
+    x = (_pushed(wanted, *rightwards) - _pushed(-wanted, *leftwards)) / 2
+
+    for _ in range(_CENTRING_ROUNDS):
+        # Each node may take half the slack on either side, so no two moves can collide.
+        slack = (x[right] - x[left] - apart) / 2
+        least, most = half - x, width - half - x
+        np.maximum.at(least, right, -slack)
+        np.minimum.at(most, left, slack)
+        off_centre = (x[column[first]] + x[column[last]]) / 2 - x[forks]
+        pull = np.zeros(shape.n_nodes)
+        pull[forks] = off_centre
+        pull[column[first]] -= off_centre / 2
+        pull[column[last]] -= off_centre / 2
+        x += np.clip(pull / 2, least, most)
+    placed: Array = x[column]
+    return placed
+
+
+def _pushed(start: Array, sources: Array, targets: Array, apart: Array) -> Array:
+    x = start.tolist()
+    for source, target, distance in zip(sources.tolist(), targets.tolist(), apart.tolist()):
+        if x[source] + distance > x[target]:
+            x[target] = x[source] + distance
+    return np.array(x)
