@@ -1,0 +1,233 @@
+"""treeviz and its peers on the same fitted trees, from model to finished output."""
+
+import io
+import logging
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from sklearn.datasets import make_classification
+from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
+
+import treeviz
+from timing import medians, peak_megabytes, program
+from treeviz.job import Job
+
+WATERMELON = Path(__file__).parents[2] / "examples" / "watermelon.json"
+TREEVIZ = Path(sys.executable).with_name("treeviz")
+
+
+def fitted(nodes, seed, rows=None):
+    X, y = make_classification(
+        rows or max(2_000, 6 * nodes),
+        20,
+        n_informative=10,
+        n_classes=3,
+        flip_y=0.25,
+        random_state=seed,
+    )
+    model = DecisionTreeClassifier(max_leaf_nodes=(nodes + 1) // 2, random_state=seed).fit(X, y)
+    assert model.tree_.node_count == nodes
+    return model, X, y
+
+
+def through_dot(model, format):
+    source = export_graphviz(model).encode()
+    return program("dot", f"-T{format}", "-Gdpi=96", "-Nfontsize=10", "-Efontsize=10", stdin=source)
+
+
+def on_axes(draw, size, save=False):
+    figure = Figure(size, dpi=96)
+    canvas = FigureCanvasAgg(figure)
+    draw(figure.add_axes((0, 0, 1, 1)))
+    return figure.savefig(io.BytesIO(), format="png") if save else canvas.draw()
+
+
+def natural_size(model):
+    """Both sides get the canvas that treeviz needs at 10 pt, though plot_tree's boxes overlap on it."""
+    scene = Job(treeviz.load(model), "png", treeviz.Options()).scene()
+    assert scene.width * scene.height * (96 / 72) ** 2 < 89e6, "this PNG would be folded"
+    return scene.width / 72 + 0.2, scene.height / 72 + 0.2
+
+
+def png(seed, folder):
+    for nodes in (31, 127, 511):
+        model = fitted(nodes, seed)[0]
+        size = natural_size(model)
+
+        def ours(model=model):
+            return treeviz.render(model, "png", dpi=96)
+
+        def theirs(model=model, size=size):
+            return on_axes(lambda ax: plot_tree(model, ax=ax, fontsize=10), size, save=True)
+
+        yield "PNG", nodes, "export_graphviz + dot", 2, ours, lambda m=model: through_dot(m, "png")
+        yield "PNG", nodes, "plot_tree + savefig", 10, ours, theirs
+
+
+def axes(seed, folder):
+    for nodes in (31, 127):
+        model = fitted(nodes, seed)[0]
+        size = natural_size(model)
+        yield (
+            *("plot, drawn", nodes, "plot_tree, drawn", 2),
+            lambda m=model, s=size: on_axes(lambda ax: treeviz.plot(m, ax, font_size=10), s),
+            lambda m=model, s=size: on_axes(lambda ax: plot_tree(m, ax=ax, fontsize=10), s),
+        )
+
+
+def _against(job, format, peer, theirs, targets):
+    def rows(seed, folder):
+        for nodes, target in targets.items():
+            model = fitted(nodes, seed)[0]
+            yield (
+                job,
+                nodes,
+                peer,
+                target,
+                lambda m=model: treeviz.render(m, format),
+                lambda m=model: theirs(m),
+            )
+
+    return rows
+
+
+svg = _against(
+    "SVG", "svg", "export_graphviz + dot", lambda m: through_dot(m, "svg"), {511: 3, 4_095: 10}
+)
+dot = _against("DOT", "dot", "export_graphviz", export_graphviz, {511: 2, 4_095: 2})
+text = _against(
+    "Text", "txt", "export_text", lambda m: export_text(m, max_depth=10_000), {4_095: 2, 65_535: 2}
+)
+
+
+def charts(seed, folder):
+    import dtreeviz
+
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    model, X, y = fitted(35, seed, rows=600)
+    names = [f"x{column}" for column in range(20)]
+
+    def theirs():
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return (
+                dtreeviz.model(model, X, y, feature_names=names, class_names=["0", "1", "2"])
+                .view()
+                .svg()
+            )
+
+    yield (
+        "SVG with charts",
+        35,
+        "dtreeviz",
+        20,
+        lambda: treeviz.render(model, "svg", data=X, target=y),
+        theirs,
+    )
+
+
+def textbook_classify(tree, names, row):
+    feature = next(iter(tree))
+    branch = tree[feature][row[names.index(feature)]]
+    return textbook_classify(branch, names, row) if isinstance(branch, dict) else branch
+
+
+def id3_case(seed, rows):
+    rng, values = np.random.default_rng(seed), ["low", "middle", "high"]
+    names, holder = [f"feature {i}" for i in range(8)], {"root": None}
+    leaves = [(holder, "root", names)]
+    for _ in range(33):
+        parent, key, unused = leaves.pop(rng.integers(min(len(leaves), 6)))
+        feature = unused[rng.integers(len(unused))]
+        branches = {value: f"class {rng.integers(3)}" for value in values}
+        parent[key] = {feature: branches}
+        leaves += [(branches, value, [n for n in unused if n != feature]) for value in values]
+    return holder["root"], pd.DataFrame({name: rng.choice(values, rows) for name in names})
+
+
+def predict(seed, folder):
+    tree, table = id3_case(seed, 200_000)
+    names = list(table)
+    yield (
+        *("predict, 200,000 rows", 100, "the textbook's classifier", 5),
+        lambda: treeviz.load(tree).predict(table),
+        lambda: [textbook_classify(tree, names, row) for row in table.to_numpy().tolist()],
+    )
+
+
+def apply(seed, folder):
+    model, X, _ = fitted(255, seed, rows=200_000)
+    yield (
+        "apply, 200,000 rows",
+        255,
+        "scikit-learn's apply",
+        1 / 3,
+        lambda: treeviz.load(model).apply(X),
+        lambda: model.apply(X),
+    )
+
+
+def cold(seed, folder):
+    yield (
+        *("Cold draw, to text", 13, "import numpy", 1 / 2),
+        lambda: program(TREEVIZ, "draw", WATERMELON),
+        lambda: program(sys.executable, "-c", "import numpy"),
+    )
+
+
+def classify(seed, folder):
+    tree, table = id3_case(seed, 1_000_000)
+    model, X, _ = fitted(255, seed, rows=20_000)
+    numbers = pd.DataFrame(np.tile(X.round(4), (50, 1)), columns=treeviz.load(model).feature_names)
+    copy = "import csv, sys; csv.writer(open(sys.argv[2], 'w', newline='')).writerows(csv.reader(open(sys.argv[1], newline='')))"
+    for kind, source, rows in (("words", tree, table), ("numbers", model, numbers)):
+        found = treeviz.load(source)
+        (folder / "tree.json").write_text(found.to_json())
+        rows.to_csv(folder / "in.csv", index=False)
+        yield (
+            *(f"classify, 1,000,000 rows of {kind}", found.n_nodes, "a copy with csv", 1 / 3),
+            lambda: program(
+                TREEVIZ,
+                "classify",
+                folder / "tree.json",
+                folder / "in.csv",
+                "-o",
+                folder / "out.csv",
+            ),
+            lambda: program(sys.executable, "-c", copy, folder / "in.csv", folder / "out.csv"),
+        )
+
+
+JOBS = {
+    "png": png,
+    "axes": axes,
+    "svg": svg,
+    "dot": dot,
+    "text": text,
+    "charts": charts,
+    "predict": predict,
+    "apply": apply,
+    "cold": cold,
+    "classify": classify,
+}
+
+
+def report(names, seed, folder):
+    print(
+        "| Job | Nodes | Peer | treeviz, ms | Peer, ms | Times as fast | Target | MB, treeviz / peer |"
+    )
+    print("|---|--:|---|--:|--:|--:|--:|--:|")
+    for name in names:
+        for job, nodes, peer, target, ours, theirs in JOBS[name](seed, folder):
+            memory = f"{peak_megabytes(ours):.0f} / {peak_megabytes(theirs):.0f}"
+            mine, other = medians(ours, theirs)
+            verdict = f"{target:.2g}" + ("" if other / mine >= target else ", **missed**")
+            print(
+                f"| {job} | {nodes:,} | {peer} | {mine * 1e3:,.1f} | {other * 1e3:,.1f} | {other / mine:.2f} | {verdict} | {memory} |",
+                flush=True,
+            )
