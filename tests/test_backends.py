@@ -230,6 +230,16 @@ def test_png_and_annotations_give_the_same_picture(label):
         assert (mine & ~binary_dilation(theirs, iterations=5)).sum() < 0.01 * mine.sum()
 
 
+def test_strips_of_a_png_join_without_a_seam(monkeypatch):
+    model, data = fitted(load_iris, 3)
+    options = {"data": data.data, "target": data.target, "row": 70, "title": "Iris", "max_depth": 2}
+    whole = np.asarray(Image.open(io.BytesIO(treeviz.render(model, "png", **options))), int)
+    monkeypatch.setattr("treeviz_backends.matplotlib.raster._STRIP_PIXELS", 9_000)
+    image = Image.open(io.BytesIO(treeviz.render(model, "png", **options)))
+    assert image.mode == "RGB" and image.info["dpi"] == pytest.approx((150, 150), abs=0.1)
+    assert np.abs(np.asarray(image, int) - whole).max() <= 8
+
+
 def test_cjk_needs_no_set_up_and_other_gaps_warn_once(recwarn):
     assert "漢字かな한글" in pdf_text(treeviz.render({"漢字かな한글": {"a": "b"}}, "pdf"))
     assert not [w for w in recwarn if issubclass(w.category, UserWarning)]

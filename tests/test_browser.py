@@ -10,6 +10,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 import treeviz
 from browser import CHROMIUM, chromium
 from support import SKY, WATERMELON, fitted, noisy_model, overlapping, random_tree, scene_of
+from treeviz.plugins import EDGE
 from treeviz.testing import AWKWARD_LABELS
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH or in $CHROMIUM")
@@ -257,7 +258,7 @@ def test_svg_text_stays_in_its_box_in_any_font(visit, font):
             texts[:, :2] + texts[:, 2:] <= boxes[:, :2] + boxes[:, 2:] + 0.5
         )
         scene = scene_of(source, **options)
-        assert inside.all(axis=1).sum() == (scene.texts.role != treeviz.plugins.EDGE).sum()
+        assert inside.all(axis=1).sum() == (scene.texts.role != EDGE).sum()
 
 
 def test_two_explorers_in_one_notebook_do_not_interfere(browser, monkeypatch):

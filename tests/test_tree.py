@@ -192,6 +192,9 @@ def test_binned_text_one_sided_and_overlapping_thresholds():
 
 
 def test_equality_tests():
+    c45 = treeviz.load({"age": {"<=3": "child", ">3": {"sex": {"=M": "man", "=F": "woman"}}}})
+    assert c45.classify({"age": 9, "sex": "F"}) == "woman"
+    assert str(c45.rules()[1]) == "if age > 3 and sex is M then man"
     for source in ({"sex = male": ["m", "other"]}, {"sex": {"=male": "m", "!=male": "other"}}):
         assert treeviz.load(source).predict([["male"], ["x"]], ["sex"]).tolist() == ["m", "other"]
         assert "is not" in treeviz.render(source)

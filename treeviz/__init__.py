@@ -1,10 +1,14 @@
 """Readable, exact pictures of decision trees."""
 
-from treeviz.api import coordinates, load, plot, render, save, show
-from treeviz.errors import TreevizError, TreevizWarning
-from treeviz.options import Options
-from treeviz.present.diagram import NodeInfo
-from treeviz.tree import Tree
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from treeviz.api import coordinates, load, plot, render, save, show
+    from treeviz.errors import TreevizError, TreevizWarning
+    from treeviz.options import Options
+    from treeviz.present.diagram import NodeInfo
+    from treeviz.tree import Tree
 
 __version__ = "0.1.0"
 
@@ -21,3 +25,18 @@ __all__ = [
     "save",
     "show",
 ]
+
+_HOMES = {"NodeInfo": "present.diagram", "TreevizError": "errors", "TreevizWarning": "errors"}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, so that the command can prepare before numpy is imported."""
+        if name not in __all__:
+            raise AttributeError(f"module 'treeviz' has no attribute {name!r}")
+        return getattr(import_module(f"treeviz.{_HOMES.get(name, 'api')}"), name)

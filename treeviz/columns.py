@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -36,10 +38,8 @@ class Coded(Generic[T]):
 
     @staticmethod
     def of(rows: Iterable[U]) -> Coded[U]:
-        rows = rows if isinstance(rows, list) else list(rows)
-        values = list(dict.fromkeys(rows))
-        index = dict(zip(values, range(len(values))))
-        return Coded(np.fromiter(map(index.__getitem__, rows), np.intp, len(rows)), values)
+        index: dict[U, int] = defaultdict(count().__next__)
+        return Coded(np.fromiter(map(index.__getitem__, rows), np.intp), list(index))
 
     @staticmethod
     def distinct(rows: Array) -> Coded[Any]:

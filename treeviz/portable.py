@@ -123,7 +123,7 @@ def _tree(document: Mapping[str, Any]) -> Tree:
     check_size(n_nodes)
 
     def column(key: str, kind: type, dimensions: int = 1) -> Array:
-        array = np.array(nodes[key], kind)
+        array: Array = np.array(nodes[key], kind)
         if array.ndim != dimensions or len(array) != n_nodes or not array.size:
             raise ValueError(f"{key} has the wrong length")
         return array

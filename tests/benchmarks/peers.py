@@ -1,19 +1,23 @@
 """treeviz and its peers on the same fitted trees, from model to finished output."""
 
+import compileall
 import io
 import logging
 import sys
 import warnings
 from pathlib import Path
 
+import click
 import numpy as np
 import pandas as pd
+import pluggy
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
 
 import treeviz
+import treeviz_backends
 from timing import medians, peak_megabytes, program
 from treeviz.job import Job
 
@@ -173,6 +177,9 @@ def apply(seed, folder):
 
 
 def cold(seed, folder):
+    # As after an ordinary install, both sides start from compiled files.
+    for package in (treeviz, treeviz_backends, np, click, pluggy):
+        compileall.compile_dir(package.__path__[0], quiet=2)
     yield (
         *("Cold draw, to text", 13, "import numpy", 1 / 2),
         lambda: program(TREEVIZ, "draw", WATERMELON),

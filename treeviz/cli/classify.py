@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
+from treeviz.bulk import without_collector
 from treeviz.cli import arguments
 from treeviz.errors import OptionError
 from treeviz.options import LoadOptions, Options
@@ -56,8 +57,8 @@ def classify(
         raise OptionError(
             f"--target cannot score this tree: a leaf is a {tree.outcomes.kind}, not a prediction"
         )
-    gc.disable()  # rows hold no cycles, and scanning them for some takes a third of the time
-    with open_table(table, tree, TableOptions(how.encoding, columns, decimal, target)) as file:
+    reading = TableOptions(how.encoding, columns, decimal, target)
+    with open_table(table, tree, reading) as file, without_collector():
         run = _Run(tree, file, target)
         arguments.deliver(run.csv(), output, [source, table], utf8=True)
     for line in run.summary():
@@ -88,6 +89,7 @@ class _Run:
                 for row, prediction in zip(batch.rows, self._predictions(batch)):
                     row.append(prediction)
                 yield csv_text(batch.rows)
+                gc.collect(0)  # once a batch, so that memory stays level
                 self._show_progress()
         self._clear_progress()
 

@@ -5,6 +5,8 @@ kept: neighbours stay apart, and a parent stays between its first and last child
 point from left to right, so the least width is a longest path, found in one pass.
 """
 
+from array import array
+
 import numpy as np
 
 from treeviz.columns import Array
@@ -59,8 +61,8 @@ def squeezed(shape: Shape, breadth: Array, centres: Array, neighbours: Array) ->
 
 
 def _pushed(start: Array, sources: Array, targets: Array, apart: Array) -> Array:
-    x = start.tolist()
-    for source, target, distance in zip(sources.tolist(), targets.tolist(), apart.tolist()):
+    x = array("d", start.tobytes())
+    for source, target, distance in zip(sources.data, targets.data, apart.data):
         if x[source] + distance > x[target]:
             x[target] = x[source] + distance
     return np.array(x)

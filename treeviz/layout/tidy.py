@@ -5,6 +5,8 @@ the sideways step to the next. Setting two subtrees side by side walks their fac
 are then hidden for good; so each node is walked a bounded number of times.
 """
 
+from array import array
+from collections.abc import MutableSequence, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -16,18 +18,22 @@ from treeviz.layout.squeeze import squeezed
 
 class _Side:
     def __init__(self, n_nodes: int) -> None:
-        self.next = [-1] * n_nodes
-        self.step = [0.0] * n_nodes
-        self.tail = list(range(n_nodes))  # the side's deepest node
-        self.tail_x = [0.0] * n_nodes  # and its place relative to the subtree's root
+        self.next = array("i", [-1]) * n_nodes
+        self.step = array("d", [0]) * n_nodes
+        self.tail = array("i", range(n_nodes))  # the side's deepest node
+        self.tail_x = array("d", [0]) * n_nodes  # and its place relative to the subtree's root
 
 
 def tidy_layout(shape: Shape, breadth: Array, bottom: Array) -> Array:
     """Each node's centre. A node fills the depths from its parent's `bottom` to its own."""
-    half, low, end = (breadth / 2).tolist(), bottom.tolist(), shape.end.tolist()
+    # Typed arrays, since lists of a million floats would take four times the memory.
+    half, low, end = (
+        array("d", (breadth / 2).tobytes()),
+        array("d", bottom.tobytes()),
+        shape.end.data,
+    )
     left, right = _Side(shape.n_nodes), _Side(shape.n_nodes)
-    offset = [0.0] * shape.n_nodes
-    facing: list[int] = []
+    offset, facing = array("d", [0]) * shape.n_nodes, array("i")
     for node in np.flatnonzero(~shape.is_leaf)[::-1].tolist():
         children = [node + 1]
         while end[children[-1]] < end[node]:
@@ -43,11 +49,11 @@ def tidy_layout(shape: Shape, breadth: Array, bottom: Array) -> Array:
 def _pack(
     node: int,
     children: list[int],
-    half: list[float],
-    low: list[float],
+    half: Sequence[float],
+    low: Sequence[float],
     left: _Side,
     right: _Side,
-    facing: list[int],
+    facing: MutableSequence[int],
 ) -> list[float]:
     """Place the children relative to `node`, and join their sides into its own."""
     first = children[0]
@@ -61,7 +67,7 @@ def _pack(
         place, owner = a_x, len(visible) - 1
         while a >= 0 and b >= 0:
             a_low, b_low = low[a], low[b]
-            facing += a, b
+            facing.extend((a, b))
             while a_low > visible[owner][0]:
                 owner -= 1
             needed = a_x + half[a] + half[b] - b_x

@@ -93,7 +93,7 @@ def walk(
                 condition.missing_shown or shown,
             )
             text = _text(condition, missing, shown, tree.features[position], plain)
-            held[position] = Condition(*condition[:7], missing, shown, condition.remark, text)
+            held[position] = condition._replace(missing=missing, missing_shown=shown, text=text)
         yield node, position, held
 
 
@@ -103,12 +103,11 @@ def path_clauses(tree: Tree, node: int, plain: bool = False) -> list[str]:
 
 
 def _bounded(condition: Condition, op: int, bound: float) -> Condition:
-    name, low, low_included, high, high_included, *rest = condition
-    if op % 2 == 0:
-        high, high_included = min((high, high_included), (bound, op == LE))
-    elif (bound, op != GE) > (low, not low_included):
-        low, low_included = bound, op == GE
-    return Condition(name, low, low_included, high, high_included, *rest)  # type: ignore[arg-type]
+    if op % 2 == 0 and (bound, op == LE) < (condition.high, condition.high_included):
+        return condition._replace(high=bound, high_included=op == LE)
+    if op % 2 == 1 and (bound, op != GE) > (condition.low, not condition.low_included):
+        return condition._replace(low=bound, low_included=op == GE)
+    return condition
 
 
 def _narrowed(condition: Condition, codes: tuple[int, ...], negated: bool) -> Condition:

@@ -72,7 +72,7 @@ class Folder:
             return inside
         hidden = np.zeros(shape.n_nodes)
         hidden[inside[1:]] = (closed & ~self.on_path)[shape.parent[inside[1:]]]
-        return inside[shape.path_sums(hidden)[inside] == 0]
+        return np.flatnonzero(shape.path_sums(hidden)[inside] == 0) + root
 
     @cached_property
     def _queue(self) -> tuple[Array, Array, int]:

@@ -98,7 +98,10 @@ def _between(op: Array, edge: float, nearest: Array) -> str:
 
 def _separates(op: Array, shown: Array, nearest: Array) -> Array:
     low, high = nearest.T
-    return np.where(op >= LT, (low < shown) & (shown <= high), (low <= shown) & (shown < high))
+    apart: Array = np.where(
+        op >= LT, (low < shown) & (shown <= high), (low <= shown) & (shown < high)
+    )
+    return apart
 
 
 def _repeats_on_a_path(tree: Tree, edges: Array, threshold: Array, shown: Array) -> Array:

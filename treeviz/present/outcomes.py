@@ -124,7 +124,7 @@ def feature_notes(tree: Tree) -> list[str]:
         if feature.missing_values:
             markers = " or ".join(map(short, feature.missing_values))
             groups.setdefault(f"{markers} counts as missing in", []).append(feature.name)
-        if any(label.startswith("#") for label in feature.labels):
+        if feature.coding == "hash" and any(label.startswith("#") for label in feature.labels):
             groups.setdefault("Give data to name the hashed categories of", []).append(feature.name)
     return [
         clean(f"{lead}: {', '.join(names[:5])}{' and others' * (len(names) > 5)}")

@@ -197,9 +197,9 @@ class Presenter:
             and is_scorable(self.tree)
             and not np.isnan(scores := target.scores(data.routed)).all()
         ):
-            mean = np.nanmean(scores)
+            mean = float(np.nanmean(scores))
             overall = (
-                f"{percents(mean)}% right in all"
+                f"{percents(np.array(mean))}% right in all"
                 if target.classes
                 else f"MAE: mean absolute error ({short(mean, 3)} in all)"
             )

@@ -56,7 +56,9 @@ class Styler:
         self.stops = theme.signed if outcomes.kind == "contribution" else theme.rising
         numbers = outcomes.values[tree.shape.is_leaf, 0]
         numbers = numbers[np.isfinite(numbers)]
-        self.low, self.high = (numbers.min(), numbers.max()) if len(numbers) else (0, 0)
+        self.low, self.high = (
+            (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
+        )
         if outcomes.kind == "contribution":
             self.high = max(-self.low, self.high)
             self.low = -self.high

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from treeviz.bulk import without_collector
 from treeviz.errors import OptionError, SourceError, quoted
 from treeviz.limits import MAX_FILE_BYTES, check_bytes
 from treeviz.plugins.registry import registry, resolve
@@ -71,6 +72,7 @@ def _naming(name: str) -> Iterator[None]:
         raise SourceError(f"{name} is damaged or cut short ({reason}); save it again") from error
 
 
+@without_collector()
 def _parse(file: FileContent, trust_pickle: bool, encoding: str | None) -> Any:
     check_bytes(len(file.data), MAX_FILE_BYTES, "a tree file")
     if _PICKLE.match(file.data):
@@ -103,7 +105,7 @@ def _from_object(source: Any, swap_sides: bool, leaf_allowed: bool) -> Model:
         if swap_sides:
             raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
         return model
-    if isinstance(source, list | tuple) or getattr(source, "ndim", 0):
+    if isinstance(source, list | tuple) or getattr(source, "ndim", 0) > 0:
         if (
             isinstance(source, list)
             and source

@@ -103,7 +103,8 @@ class Table:
 def distinct(column: Any) -> Coded[Any]:
     try:
         if hasattr(column, "factorize"):
-            codes, values = column.factorize()
+            boxed = getattr(column.dtype, "storage", "") == "python"  # quicker as plain objects
+            codes, values = (column.astype(object) if boxed else column).factorize()
             return Coded(np.where(codes < 0, len(values), codes), [*values.tolist(), math.nan])
         if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
             return Coded.distinct(column)

@@ -26,7 +26,7 @@ class Caption:
 
 
 def _lines(text: str, ruler: Ruler, room: float) -> list[tuple[str, float]]:
-    found = []
+    found: list[tuple[str, float]] = []
     for part in ruler.spell([text])[0].split("\n"):
         lines, widths = [part], ruler.widths([part])
         cells = int(CellRuler().widths(lines)[0]) if widths[0] > room else 0

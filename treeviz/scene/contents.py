@@ -172,7 +172,7 @@ class Contents:
     def _chart_texts(self, node: int, chart: Chart) -> list[tuple[str, str, tuple[float, ...]]]:
         x, y, width, height = self._plot_area(node, chart).tolist()
         style, words = self.diagram.style[node], chart.rows or chart.ends
-        runs = []
+        runs: list[tuple[str, str, tuple[float, ...]]] = []
         for rank, (text, size) in enumerate(zip(words, self.measured.ruler.widths(words).tolist())):
             if chart.rows:
                 spot = x - 0.4 - size / 2, y + (rank + 0.5) * self.line

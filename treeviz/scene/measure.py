@@ -85,7 +85,8 @@ def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
 def _block(text: Coded[str], ruler: Ruler, width: int, split_at: int) -> Block:
     values = wrapped(ruler.spell(text.values), width, split_at)
     joined = "\n".join(values)
-    lines, counts = values, np.ones(len(values), np.intp)
+    lines = values
+    counts: Array = np.ones(len(values), np.intp)
     if joined.count("\n") >= len(values):
         lines, counts = joined.split("\n"), counts + [value.count("\n") for value in values]
     first, line_widths = np.cumsum(counts) - counts, ruler.widths(lines)
@@ -125,9 +126,10 @@ def measure(
         text_sizes = np.column_stack([sizes[..., 0].max(axis=0), sizes[..., 1].sum(axis=0)])
     text_sizes = np.maximum(text_sizes, [1, ruler.line_height])
 
-    boxes, has_bar = text_sizes.copy(), np.zeros(len(diagram), bool)
+    boxes = text_sizes.copy()
+    has_bar: Array = np.zeros(len(diagram), bool)
     if marks and diagram.shares is not None:
-        has_bar = diagram.shares.any(axis=1)
+        has_bar = np.count_nonzero(diagram.shares, axis=1) > 0
         if spacing.bar_beside:
             boxes[has_bar, 0] += spacing.bar
         else:

@@ -13,6 +13,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
+from treeviz.bulk import without_collector
 from treeviz.errors import RowError
 from treeviz.files import encoding_of
 from treeviz.routing.table import Table
@@ -22,7 +23,7 @@ from treeviz.tree import Tree
 
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 300
-_BATCH_CELLS = 40_000
+_BATCH_CELLS = 20_000
 _LONGEST_CELL = 1 << 24
 
 
@@ -136,6 +137,7 @@ def open_table(path: Path, tree: Tree, options: TableOptions) -> Iterator[TableF
             file.close()
 
 
+@without_collector()
 def read_table(path: Path, tree: Tree, options: TableOptions) -> Table:
     """The whole file; a row of the wrong width is an error."""
     rows = []

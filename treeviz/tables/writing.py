@@ -3,31 +3,36 @@
 import csv
 import io
 import re
-from itertools import chain
 from typing import Any
 
 from treeviz.text import clean
 
 _FORMULA = re.compile(r"\s*[-+=@]")
 _NUMBER = re.compile(r"\s*[-+]([\d.,' ]*\d[.,]?([eE][-+]?\d+)?%?|inf)?\s*")
-# After a NUL, which starts each cell: anything but a plain negative number or ordinary text.
-_SUSPECT = re.compile(r"\0(?:[=+@\s]|-(?![\d.]+\0))")
-_CONTROL = re.compile(r"[\x01-\x08\x0b-\x1f\x7f-\x9f]")
+# A sign at the start of a cell, unless it starts a plain negative number.
+_SUSPECT = re.compile(r"[-+=@](?<![^,\s].)(?!(?<=-)[\d.]+[,\n])")
 
 
 def inert(value: Any) -> str:
     """Text that would run as a formula gets a leading apostrophe; numbers stay numbers."""
-    text = "\t".join(map(clean, str(value).split("\t")))
+    text = str(value)
+    if not text.isprintable():
+        text = "\t".join(map(clean, text.split("\t")))
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def csv_text(rows: list[list[str]]) -> str:
-    cells = f"\0{chr(0).join(chain.from_iterable(rows))}\0"
-    plain = cells.count("\0") == sum(map(len, rows)) + 1 and not _CONTROL.search(cells)
-    if not plain or _SUSPECT.search(cells):
+    """Most batches need no quoting and hold no formula, which a few passes over the text show."""
+    text = "\n".join(map(",".join, rows)) + "\n"
+    suspect = any(sign in text for sign in "-+=@") and _SUSPECT.search(text)
+    flat = text.replace("\n", "")
+    simple = len(text) - len(flat) == len(rows) and text.count(",") == sum(map(len, rows)) - len(
+        rows
+    )
+    if suspect or not flat.isprintable() or (not simple and "-" in text):
         rows = [[cell if cell.isalnum() else inert(cell) for cell in row] for row in rows]
-    elif not any(mark in cells for mark in ',"\n'):
-        return "".join([",".join(row) + "\n" for row in rows])  # nothing to quote
+    elif simple and '"' not in text:
+        return text
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()

@@ -34,7 +34,9 @@ def top_down(scene: Scene, pen: Pen) -> Iterator[str]:
             if node.is_leaf
             else _SPLIT
         )
-        top_left, top_right, bottom_left, bottom_right, level, side, entry, exit = pen.lines(frame)
+        top_left, top_right, bottom_left, bottom_right, level, side, entry, exit = list(
+            pen.lines(frame)
+        )
         before, after = level * (width // 2 - 1), level * (width - width // 2 - 2)
         top = top_left + before + (entry if node.parent >= 0 else level) + after + top_right
         bottom = bottom_left + before + (level if node.is_leaf else exit) + after + bottom_right

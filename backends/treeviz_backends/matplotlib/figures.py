@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 from treeviz.plugins import BASELINE, HEADING, Job, OptionError, Scene
 from treeviz_backends.fonts import FontRuler, regular
-from treeviz_backends.matplotlib.shapes import shapes
+from treeviz_backends.matplotlib.shapes import Shapes
 
 _LARGEST_ON_AXES = 14.0  # points; in keeping with the rest of a figure
 
@@ -71,7 +71,7 @@ def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
         Rectangle((0, 0), scene.width, scene.height, facecolor=theme.background, linewidth=0)
     )
     sized: list[tuple[Callable[[float], None], float]] = []
-    for shape in shapes(scene):
+    for shape in Shapes(scene).between(0, scene.height):
         patch = PathPatch(
             shape.path,
             facecolor=shape.fill or "none",

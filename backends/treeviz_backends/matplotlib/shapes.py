@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from treeviz.plugins import ARROW, Array, Coded, Scene, arrowheads, outline
+from treeviz.plugins import ARROW, Array, Scene, arrowheads, outline
 
 _BATCH = 400  # shapes in a path; Agg slows down on more
 _DASHES = (3.0, 2.2)
@@ -21,26 +21,81 @@ class Shape(NamedTuple):
     dashes: tuple[float, ...] = ()  # in line widths
 
 
-def shapes(scene: Scene, pixel: float = 0) -> Iterator[Shape]:
-    """In painting order. With a `pixel` size, straight lines are put on the pixel grid."""
-    yield from _edges(scene, pixel)
-    yield from _boxes(scene, pixel)
-    yield from _marks(scene, pixel)
+class Shapes:
+    """With a `pixel` size, straight lines are put on the pixel grid."""
+
+    def __init__(self, scene: Scene, pixel: float = 0) -> None:
+        self.scene, self.pixel, self.edges = scene, pixel, scene.edges()
+        self.template = cache(partial(_template, scene.font_size))
+
+    def between(self, top: float, bottom: float) -> Iterator[Shape]:
+        """Those that reach into a range of y, in painting order."""
+        scene, heights = self.scene, self.edges[..., 1]
+
+        def within(low: Array, extent: Array) -> Array:
+            return np.flatnonzero(
+                (low < bottom + scene.font_size) & (low + extent > top - scene.font_size)
+            )
+
+        yield from self._edges(within(heights.min(axis=1), np.ptp(heights, axis=1)))
+        yield from self._boxes(within(*scene.boxes.T[1::2]))
+        yield from self._marks(within(*scene.marks.boxes.T[1::2]))
+
+    def _snapped(self, values: Array, width: float = 0) -> tuple[Array, float]:
+        if not self.pixel:
+            return values, width
+        pixels = max(round(width / self.pixel), 1) if width else 0
+        half = pixels % 2 / 2
+        return (np.rint(values / self.pixel - half) + half) * self.pixel, pixels * self.pixel
+
+    def _edges(self, rows: Array) -> Iterator[Shape]:
+        em, styles = self.scene.font_size, self.scene.diagram.edge_style
+        codes = [Path.MOVETO, *[Path.LINETO] * 3, Path.MOVETO, Path.LINETO]
+        groups = _groups(rows, styles.codes[1:])
+        for code, group in sorted(groups, key=lambda entry: styles.values[entry[0]].on_path):
+            style = styles.values[code]
+            points, width = self._snapped(self.edges[group], style.width * em)
+            if self.scene.diagram.theme.arrows:
+                yield Shape(_polygons(arrowheads(points, em)), style.color)
+                points[:, 5] -= np.sign(points[:, 5] - points[:, 4]) * ARROW * em * 0.9
+            path = Path(points.reshape(-1, 2), np.tile(codes, len(group)))
+            yield Shape(path, None, style.color, width)
+
+    def _boxes(self, rows: Array) -> Iterator[Shape]:
+        styles = self.scene.diagram.style
+        for code, group in _groups(rows, styles.codes):
+            style, boxes = styles.values[code], self.scene.boxes[group]
+            corners = np.stack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+            corners, width = self._snapped(corners, style.stroke_width * self.scene.font_size)
+            sizes = np.maximum(corners[1] - corners[0], 0.01).round(3)
+            parts = [self.template(style.outline, *size) for size in sizes.tolist()]
+            points = np.concatenate([points for points, _ in parts])
+            points += np.repeat(corners[0], [len(codes) for _, codes in parts], axis=0)
+            path = Path(points, np.concatenate([codes for _, codes in parts]))
+            yield Shape(path, style.fill, style.stroke, width, _DASHES * style.dashed)
+
+    def _marks(self, rows: Array) -> Iterator[Shape]:
+        marks, circle = self.scene.marks, Path.unit_circle()
+        colors = marks.color.values
+        kinds = (marks.layer * 2 + marks.is_dot) * len(colors) + marks.color.codes
+        for kind, group in _groups(rows, kinds):
+            corner, size = marks.boxes[group, None, :2], marks.boxes[group, None, 2:]
+            if marks.is_dot[group[0]]:
+                points = corner + size * (np.asarray(circle.vertices) + 1) / 2
+                path = Path(points.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(group)))
+            else:
+                near, far = (self._snapped(point)[0] for point in (corner, corner + size))
+                path = _polygons(
+                    near + np.maximum(far - near, self.pixel) * [(0, 0), (1, 0), (1, 1), (0, 1)]
+                )
+            yield Shape(path, colors[kind % len(colors)])
 
 
-def _groups(codes: Array) -> Iterator[tuple[int, Array]]:
-    order = np.argsort(codes, kind="stable")
+def _groups(rows: Array, codes: Array) -> Iterator[tuple[int, Array]]:
+    order = rows[np.argsort(codes[rows], kind="stable")]
     for group in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
         for start in range(0, len(group), _BATCH):
             yield int(codes[group[0]]), group[start : start + _BATCH]
-
-
-def _snapped(values: Array, width: float, pixel: float) -> tuple[Array, float]:
-    if not pixel:
-        return values, width
-    pixels = max(round(width / pixel), 1) if width else 0
-    half = pixels % 2 / 2
-    return (np.rint(values / pixel - half) + half) * pixel, pixels * pixel
 
 
 def _polygons(corners: Array) -> Path:
@@ -49,55 +104,8 @@ def _polygons(corners: Array) -> Path:
     return Path(closed.reshape(-1, 2), np.tile(codes, len(corners)))
 
 
-def _edges(scene: Scene, pixel: float) -> Iterator[Shape]:
-    edges, em, styles = scene.edges(), scene.font_size, scene.diagram.edge_style
-    codes = [Path.MOVETO, *[Path.LINETO] * 3, Path.MOVETO, Path.LINETO]
-    groups = _groups(styles.codes[1:])
-    for code, group in sorted(groups, key=lambda entry: styles.values[entry[0]].on_path):
-        style = styles.values[code]
-        points, width = _snapped(edges[group], style.width * em, pixel)
-        if scene.diagram.theme.arrows:
-            yield Shape(_polygons(arrowheads(points, em)), style.color)
-            points[:, 5] -= np.sign(points[:, 5] - points[:, 4]) * ARROW * em * 0.9
-        yield Shape(
-            Path(points.reshape(-1, 2), np.tile(codes, len(group))), None, style.color, width
-        )
-
-
-def _boxes(scene: Scene, pixel: float) -> Iterator[Shape]:
-    em, styles = scene.font_size, scene.diagram.style
-
-    @cache
-    def template(kind: str, width: float, height: float) -> tuple[Array, Array]:
-        points, curved = outline(kind, width, height, em)
-        codes = np.full(len(points) + 1, Path.CURVE3 if curved else Path.LINETO)
-        codes[[0, -1]] = Path.MOVETO, Path.CLOSEPOLY
-        return np.concatenate([points, points[:1]]), codes
-
-    for code, group in _groups(styles.codes):
-        style, boxes = styles.values[code], scene.boxes[group]
-        corners, width = _snapped(
-            np.stack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]), style.stroke_width * em, pixel
-        )
-        sizes = np.maximum(corners[1] - corners[0], 0.01).round(3)
-        parts = list(map(partial(template, style.outline), *sizes.T.tolist()))
-        points = np.concatenate([points for points, _ in parts])
-        points += np.repeat(corners[0], [len(codes) for _, codes in parts], axis=0)
-        path = Path(points, np.concatenate([codes for _, codes in parts]))
-        yield Shape(path, style.fill, style.stroke, width, _DASHES * style.dashed)
-
-
-def _marks(scene: Scene, pixel: float) -> Iterator[Shape]:
-    marks, circle = scene.marks, Path.unit_circle()
-    colors: Coded[str] = marks.color
-    for key, group in _groups((marks.layer * 2 + marks.is_dot) * len(colors.values) + colors.codes):
-        corner, size = marks.boxes[group, None, :2], marks.boxes[group, None, 2:]
-        if marks.is_dot[group[0]]:
-            points = corner + size * (np.asarray(circle.vertices) + 1) / 2
-            path = Path(points.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(group)))
-        else:
-            near, far = (_snapped(point, 0, pixel)[0] for point in (corner, corner + size))
-            path = _polygons(
-                near + np.maximum(far - near, pixel) * [(0, 0), (1, 0), (1, 1), (0, 1)]
-            )
-        yield Shape(path, colors.values[key % len(colors.values)])
+def _template(em: float, kind: str, width: float, height: float) -> tuple[Array, Array]:
+    points, curved = outline(kind, width, height, em)
+    codes = np.full(len(points) + 1, Path.CURVE3 if curved else Path.LINETO)
+    codes[[0, -1]] = Path.MOVETO, Path.CLOSEPOLY
+    return np.concatenate([points, points[:1]]), codes

@@ -116,7 +116,7 @@ class Elements:
             fill,
             '"/>',
         )
-        table[np.ix_(is_dot, (0, 2, 4, 6, 7))] = '<circle cx="', '" cy="', '" r="', "", ""
+        table[np.ix_(is_dot, np.array([0, 2, 4, 6, 7]))] = '<circle cx="', '" cy="', '" r="', "", ""
         return node, _rows(table)
 
     def _texts(self, chosen: Array, origins: Array) -> Layer:

@@ -140,7 +140,7 @@ def _one_key(node: Mapping[Any, Any]) -> Split:
     if question is not None:
         answers = list(map(_answer, split.keys))
         if None not in answers and len(set(answers)) == len(answers):
-            tests = [question[1 if answer else 2] for answer in answers]
+            tests = [question[1] if answer else question[2] for answer in answers]
             if tests != [Test(flags=OTHER)]:
                 return Split("test in the name", question[0], tests, split.children, split.keys)
     return split

@@ -1,10 +1,12 @@
 """One walk that turns any dialect's nodes into a Tree."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from treeviz.bulk import without_collector
 from treeviz.columns import Coded
 from treeviz.errors import SourceError, quoted
 from treeviz.layout.shape import Shape
@@ -31,6 +33,7 @@ def read_leaf(label: object) -> Tree:
     return read_handmade(label)
 
 
+@without_collector()
 def read_handmade(root: Any, swap_sides: bool = False) -> Tree:
     parse = parser_for(root, swap_sides)
     parents: list[int] = []
@@ -132,11 +135,21 @@ def _assemble(parents: list[int], tests: Coded[Test], names: list[Any], dialect:
         Feature(inputs.names[column], column, tuple(value for value, _ in known), refusal=refusal)
         for column, known in zip(columns, categories)
     )
+    if "branch key" in dialect:
+        features = tuple(map(_without_equals_signs, features))
     outcomes = _outcomes(Coded.of([names[node] for node in leaves.tolist()]), shape)
     origin = Origin(f"a hand-made tree ({dialect})")
     return Tree(
         shape, np.arange(shape.n_nodes), feature, branches, outcomes, features, inputs, origin
     )
+
+
+def _without_equals_signs(feature: Feature) -> Feature:
+    """Beside `<=30`, the key `=M` is a test for M."""
+    names = feature.categories
+    if not all(isinstance(name, str) and name.startswith("=") for name in names):
+        return feature
+    return replace(feature, labels=tuple(name[1:].strip() for name in names))
 
 
 def _inputs(tested: list[Any]) -> tuple[Inputs, list[int]]:

@@ -125,7 +125,8 @@ def _last_at_most(forward: Callable[[Array], Array], cut: Array) -> Array:
     """For each cut, the largest float64 that the rising function `forward` keeps at or under it."""
 
     def as_float(rank: Array) -> Array:
-        return np.copysign(np.abs(rank).view(float), rank)
+        values: Array = np.copysign(np.abs(rank).view(float), rank)
+        return values
 
     limit = np.array(_SEARCH_LIMIT).view(np.int64)
     ends = forward(np.array([-_SEARCH_LIMIT, _SEARCH_LIMIT])).astype(float)
