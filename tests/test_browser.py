@@ -60,7 +60,8 @@ def shown(page):
 
 
 def centres(page):
-    script = """[...document.querySelectorAll('.node')].sort((a, b) => a.dataset.node - b.dataset.node)
+    script = """[...document.querySelectorAll('.node')]
+        .sort((a, b) => a.dataset.node - b.dataset.node)
         .map(g => g.transform.baseVal[0].matrix).map(m => [m.e, m.f])"""
     return np.array(page.evaluate(script))
 
@@ -72,7 +73,8 @@ def scene_centres(scene):
 def view(page):
     return np.array(
         page.evaluate(
-            "(m => [m.a, m.e, m.f])(document.getElementById('world').transform.baseVal.consolidate().matrix)"
+            "(m => [m.a, m.e, m.f])"
+            "(document.getElementById('world').transform.baseVal.consolidate().matrix)"
         )
     )
 
@@ -236,7 +238,8 @@ def test_labels_stay_text(visit):
 MEASURE = """(font) => {
   if (font) document.documentElement.setAttribute('font-family', font);
   const box = (e) => (({x, y, width, height}) => [x, y, width, height])(e.getBoundingClientRect());
-  return [...document.querySelectorAll('text')].map(t => [...box(t), ...box(t.parentNode.querySelector('rect'))]);
+  return [...document.querySelectorAll('text')]
+    .map(t => [...box(t), ...box(t.parentNode.querySelector('rect'))]);
 }"""
 
 

@@ -103,12 +103,12 @@ def test_a_stream_without_unicode():
     assert done.stdout.isascii() and "<= 2.5" in done.out and "\\u6674" in done.out
 
 
-def on_a_terminal(arguments, stream="stdout", **environment):
+def on_a_terminal(arguments, stream="stdout", launch=("-m", "treeviz"), **environment):
     pty = pytest.importorskip("pty")
     leader, follower = pty.openpty()
     inherited = {key: value for key, value in os.environ.items() if key != "NO_COLOR"}
     with subprocess.Popen(
-        [sys.executable, "-m", "treeviz", *arguments],
+        [sys.executable, *launch, *arguments],
         env={**inherited, "TERM": "xterm", **environment},
         **{stream: follower},
     ):
@@ -127,6 +127,17 @@ def test_colour_only_on_a_terminal():
     assert b"\x1b[" in on_a_terminal(["draw", WATERMELON])
     assert b"\x1b" not in on_a_terminal(["draw", WATERMELON], NO_COLOR="1")
     assert "\x1b" not in run("draw", WATERMELON).out
+
+
+def test_progress_shows_on_a_terminal_when_the_work_is_long(tree, tmp_path):
+    (tmp_path / "t.csv").write_text(saved(ROWS), "utf-8")
+    arguments = ["classify", tree, tmp_path / "t.csv", "-o", tmp_path / "out.csv"]
+    program = (
+        "import sys, treeviz.cli as c; "
+        "sys.modules['treeviz.cli.classify']._QUIET_SECONDS = {}; c.main()"
+    )
+    assert b"3 rows (100%)" in on_a_terminal(arguments, "stderr", ("-c", program.format(0)))
+    assert on_a_terminal(arguments, "stderr", ("-c", program.format(1e9))) == b""
 
 
 TABLES = {
@@ -176,8 +187,14 @@ def test_trees_of_column_numbers_read_tables_by_position(header, tmp_path):
     assert predictions(run("classify", tmp_path / "t", "-", stdin=table)) == ["L", "R", "R"]
 
 
+def test_the_index_that_pandas_writes_is_not_a_feature(tmp_path):
+    (tmp_path / "t").write_text("{'index': 0, 'value': 5, 'left': 'L', 'right': 'R'}")
+    assert predictions(run("classify", tmp_path / "t", "-", stdin=",x\n0,9\n1,2\n")) == ["R", "L"]
+
+
 def test_bad_rows_keep_their_place(tree):
-    table = 'sky,wind speed\nfog,1\n\n"two\nlines",1\nrain,fast\nrain\nrain,1,2\nrain,"1,234"\nrain,\nrain,1\n'
+    table = 'sky,wind speed\nfog,1\n\n"two\nlines",1\nrain,fast\n'
+    table += 'rain\nrain,1,2\nrain,"1,234"\nrain,\nrain,1\n'
     done = run("classify", tree, "-", stdin=table)
     assert predictions(done) == [""] * 7 + ["go"] and done.returncode == 1
     reasons = [

@@ -42,9 +42,10 @@ def same(tree, source):
         json.dumps(MELON, ensure_ascii=False),
         json.dumps(MELON, indent=2).replace("\n", "\r\n"),
         str(MELON),
+        f"```python\n// pasted\n{MELON}\n```\n",
         f"# 西瓜 # {{\nmyTree = {pprint.pformat(MELON, width=30, sort_dicts=False)};  # done\n",
     ],
-    ids=["json", "escaped", "str", "pasted"],
+    ids=["json", "escaped", "str", "fenced", "pasted"],
 )
 def test_text_files(text, encoding):
     assert same(opened(text.encode(encoding)), MELON)
@@ -176,7 +177,8 @@ def valid_file(kind, folder):
     )
     return {
         "json": json.dumps(MELON, ensure_ascii=False).encode(),
-        "literal": b"t = {'spInd': 1, 'spVal': np.float64(2.5), 'left': array([1.5]), 'right': {'spInd': 0, 'spVal': 1, 'left': 2, 'right': 3}}",
+        "literal": b"t = {'spInd': 1, 'spVal': np.float64(2.5), 'left': array([1.5]), "
+        b"'right': {'spInd': 0, 'spVal': 1, 'left': 2, 'right': 3}}",
         "pickle 0": pickle.dumps({"a": {np.int64(1): "x", 2: SKY}}, 0),
         "pickle 4": pickle.dumps({"a": {np.int64(1): np.array(["x"]), 2: SKY}}, 4),
         "portable": treeviz.load(booster).to_json().encode(),

@@ -526,3 +526,15 @@ def test_a_tree_does_not_share_memory_with_its_model():
     np.testing.assert_array_equal(found.predict(X), before)
     with pytest.raises(ValueError, match="read-only"):
         found.branches.threshold[1] = 0
+
+
+def test_a_model_without_names_never_guesses_by_name():
+    X, signal, _ = numbers(missing=False)
+    X[:, 0] = 0  # so that no split tests "feature 0"
+    model = tree.DecisionTreeRegressor(max_depth=4).fit(X, signal)
+    found = treeviz.load(model)
+    for pattern in ("feature_{}", "feature {}"):
+        from_one = pd.DataFrame(X, columns=[pattern.format(n) for n in range(1, 6)])
+        np.testing.assert_array_equal(found.apply(from_one), model.apply(X))
+    with pytest.raises(TreevizError, match="no feature names"):
+        found.classify(dict(zip("edcba", X[0])))

@@ -11,10 +11,12 @@ import polars as pl
 import pytest
 import xgboost
 from sklearn import preprocessing as pre
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest
-from sklearn.impute import SimpleImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -209,3 +211,40 @@ def test_a_search_around_a_pipeline_with_a_sentinel_for_missing():
     portable = treeviz.load(json.loads(treeviz.load(search).to_json()))
     np.testing.assert_array_equal(portable.predict(table), search.predict(table))
     assert "-1 counts as missing" in treeviz.render(portable)
+
+
+def test_an_imputer_that_reads_the_rest_of_the_row():
+    table, churn = customers()
+    model = pipeline([KNNImputer(), pre.StandardScaler()], ENCODERS[0]).fit(table, churn)
+    found = treeviz.load(model)
+    assert "≤ 32.5" in treeviz.render(found)
+    for rows in (table, table.to_dict("records")):
+        np.testing.assert_array_equal(found.predict(rows), model.predict(table))
+    with pytest.raises(TreevizError, match="'spend' is missing"):
+        treeviz.load(json.loads(found.to_json())).predict(table)
+
+
+class AddRatio(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return X[["tenure"]].assign(ratio=X["spend"] / X["tenure"])
+
+
+def test_a_step_of_the_users_own():
+    table, churn = customers()
+    model = make_pipeline(AddRatio(), pre.StandardScaler(), DecisionTreeClassifier(max_depth=3))
+    found = treeviz.load(model.fit(table, churn))
+    assert "tenure (transformed)" in treeviz.render(found, direction="right")
+    for rows in (table, table.to_dict("records")):
+        np.testing.assert_array_equal(found.predict(rows), model.predict(table))
+
+
+def test_a_pipeline_of_documents():
+    documents = ["cheap pills", "lunch today", "cheap watches", "notes from today"]
+    model = make_pipeline(CountVectorizer(), DecisionTreeClassifier(random_state=0))
+    found = treeviz.load(model.fit(documents, ["spam", "ham", "spam", "ham"]))
+    assert found.features[0].name in ("cheap", "today")
+    assert found.predict(documents).tolist() == ["spam", "ham", "spam", "ham"]
+    assert found.classify(["cheap lunch"]) == model.predict(["cheap lunch"])[0]

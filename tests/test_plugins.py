@@ -30,6 +30,7 @@ def install(folder, name, code):
         (HOOK.format("treeviz_backend", ""), "unknown hook"),
         (HOOK.format("treeviz_backends", "1 / 0"), "ZeroDivisionError"),
         (HOOK.format("treeviz_backends", "'text'"), "list of Backend"),
+        (HOOK.format("treeviz_readers", "Reader('faulty', 'a:b', lambda s: s.gone)"), "gone"),
         (HOOK.format("treeviz_backends", "Backend('ascii', 'a:b', {})"), "already taken"),
     ],
 )

@@ -55,6 +55,8 @@ def _replacing(path: Path) -> Iterator[Path]:
             yield path  # a device or pipe is written to, never replaced
             return
         target = Path(os.path.realpath(path))
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OutputError(f"cannot write {path}: it is read-only")
         draft = target.with_name(f".treeviz-{os.urandom(6).hex()}.tmp")
         try:
             draft.touch(exist_ok=False)

@@ -126,3 +126,4 @@ class Encoder:
 
     transform: Callable[[Any], Any]
     tree: Tree
+    always: bool = False  # a step fills missing values from the rest of the row

@@ -21,6 +21,12 @@ def clean(value: object) -> str:
     return _UNSAFE.sub(lambda match: escaped(match[0]), text.replace("\r\n", "\n"))
 
 
+def visible(value: object) -> str:
+    """A label; a blank one is put in quotes, so that it shows."""
+    text = clean(value)
+    return text if text.strip() else f'"{text}"'
+
+
 def one_line(value: object) -> str:
     return clean(value).replace("\n", "\\n")
 

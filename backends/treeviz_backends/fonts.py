@@ -157,7 +157,8 @@ class FontRuler(Ruler):
         codes = [name.strip("[]") for name in self._spelled.values() if name]
         if codes:
             warnings.warn(
-                f"no installed font has {', '.join(codes[:5])}{' and others' * (len(codes) > 5)}, so code "
+                f"no installed font has {', '.join(codes[:5])}{' and others' * (len(codes) > 5)}, "
+                "so code "
                 "points are drawn; install one that does (such as Noto), or give its file as font",
                 TreevizWarning,
                 stacklevel=2,

@@ -52,7 +52,7 @@ def on_axes(draw, size, save=False):
 
 
 def natural_size(model):
-    """Both sides get the canvas that treeviz needs at 10 pt, though plot_tree's boxes overlap on it."""
+    """Both sides get the canvas that treeviz needs at 10 pt."""
     scene = Job(treeviz.load(model), "png", treeviz.Options()).scene()
     assert scene.width * scene.height * (96 / 72) ** 2 < 89e6, "this PNG would be folded"
     return scene.width / 72 + 0.2, scene.height / 72 + 0.2
@@ -191,7 +191,10 @@ def classify(seed, folder):
     tree, table = id3_case(seed, 1_000_000)
     model, X, _ = fitted(255, seed, rows=20_000)
     numbers = pd.DataFrame(np.tile(X.round(4), (50, 1)), columns=treeviz.load(model).feature_names)
-    copy = "import csv, sys; csv.writer(open(sys.argv[2], 'w', newline='')).writerows(csv.reader(open(sys.argv[1], newline='')))"
+    copy = (
+        "import csv, sys; csv.writer(open(sys.argv[2], 'w', newline=''))"
+        ".writerows(csv.reader(open(sys.argv[1], newline='')))"
+    )
     for kind, source, rows in (("words", tree, table), ("numbers", model, numbers)):
         found = treeviz.load(source)
         (folder / "tree.json").write_text(found.to_json())
@@ -226,7 +229,8 @@ JOBS = {
 
 def report(names, seed, folder):
     print(
-        "| Job | Nodes | Peer | treeviz, ms | Peer, ms | Times as fast | Target | MB, treeviz / peer |"
+        "| Job | Nodes | Peer | treeviz, ms | Peer, ms | Times as fast "
+        "| Target | MB, treeviz / peer |"
     )
     print("|---|--:|---|--:|--:|--:|--:|--:|")
     for name in names:
@@ -235,6 +239,7 @@ def report(names, seed, folder):
             mine, other = medians(ours, theirs)
             verdict = f"{target:.2g}" + ("" if other / mine >= target else ", **missed**")
             print(
-                f"| {job} | {nodes:,} | {peer} | {mine * 1e3:,.1f} | {other * 1e3:,.1f} | {other / mine:.2f} | {verdict} | {memory} |",
+                f"| {job} | {nodes:,} | {peer} | {mine * 1e3:,.1f} | {other * 1e3:,.1f} "
+                f"| {other / mine:.2f} | {verdict} | {memory} |",
                 flush=True,
             )

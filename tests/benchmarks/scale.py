@@ -62,7 +62,8 @@ def sizes(seed, folder):
 
 def million(seed, folder):
     print(
-        "| `treeviz draw`, from a JSON file | 100,001 nodes, s | 1,000,001 nodes, s | Growth | Peak MB |"
+        "| `treeviz draw`, from a JSON file | 100,001 nodes, s | 1,000,001 nodes, s "
+        "| Growth | Peak MB |"
     )
     print("|---|--:|--:|--:|--:|")
     paths = [folder / "small.json", folder / "large.json"]
@@ -81,7 +82,8 @@ def million(seed, folder):
         ]
         small, large = medians(*jobs, seconds=0)
         print(
-            f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f} | {peak_megabytes(jobs[1]):.0f} |",
+            f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f} "
+            f"| {peak_megabytes(jobs[1]):.0f} |",
             flush=True,
         )
 
@@ -110,8 +112,9 @@ def large(seed, folder):
 # Runs an action, and answers once the frame after it has been painted.
 _TIMED = """async (action) => {
   const start = performance.now();
-  if (action.query === undefined) document.querySelector('#node-1 .fold').dispatchEvent(new MouseEvent('click', {bubbles: true}));
-  else Object.assign(document.getElementById('search'), {value: action.query}).dispatchEvent(new Event('input'));
+  const [handle, box] = ['#node-1 .fold', '#search'].map((s) => document.querySelector(s));
+  if (action.query === undefined) handle.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+  else Object.assign(box, {value: action.query}).dispatchEvent(new Event('input'));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - start;
 }"""

@@ -60,7 +60,14 @@ def parse_row(text: str) -> int | Table:
         for cell in (values.values() if isinstance(values, dict) else values)
     ]
     names = tuple(values) if isinstance(values, dict) else None
-    return Table(1, len(cells), lambda position: [cells[position]], names, is_text=True)
+    return Table(
+        1,
+        len(cells),
+        lambda position: [cells[position]],
+        names,
+        is_text=True,
+        ordered=names is None,
+    )
 
 
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {

@@ -148,6 +148,7 @@ class _Run:
         elif self.judged and self.tree.outcomes.kind == "class":
             yield f"accuracy {int(self.score)}/{self.judged} ({self.score / self.judged:.1%})"
         elif self.judged:
-            yield f"mean absolute error {short(self.score / self.judged)} over {counted(self.judged, 'row')}"
+            error = short(self.score / self.judged)
+            yield f"mean absolute error {error} over {counted(self.judged, 'row')}"
         elif self.target is not None:
             yield "no row has both a prediction and a target"

@@ -70,8 +70,12 @@ def registry() -> Registry:
     points = sorted(entry_points(group="treeviz"), key=lambda p: (p.name != "builtin", p.name))
     found = Registry([("readers", lambda: builtin), *((p.name, p.load) for p in points)])
     for name, reason in found.broken.items():
-        warnings.warn(f"the plugin {name!r} is broken: {reason}", TreevizWarning, stacklevel=2)
+        warn_broken(name, reason)
     return found
+
+
+def warn_broken(name: str, reason: str) -> None:
+    warnings.warn(f"the plugin {name!r} is broken: {reason}", TreevizWarning, stacklevel=2)
 
 
 def resolve(plugin: str, reference: str) -> Callable[..., Any]:

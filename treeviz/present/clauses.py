@@ -64,7 +64,7 @@ def walk(
     blank = [Condition(feature.name) for feature in tree.features]
     held: dict[int, Condition] = {}
     undo: list[tuple[int, Condition | None]] = []
-    earlier: dict[int, list[tuple[int, float]]] = {}
+    unclaimed: dict[int, Condition] = {}
     for bound, (node, depth, position, op, flags, shown) in zip(
         bounds, zip(*(c.tolist() for c in columns))
     ):
@@ -79,10 +79,9 @@ def walk(
             condition = held.get(position, blank[position])
             if op != NO_OP:
                 if tree.inputs.hand_made:  # its branches may overlap, and the first one wins
-                    passed = earlier.setdefault(int(shape.parent[node]), [])
-                    for other in passed:
-                        condition = _bounded(condition, *other)
-                    passed.append((op ^ 1, bound))
+                    split = int(shape.parent[node])
+                    condition = unclaimed.get(split, condition)
+                    unclaimed[split] = _bounded(condition, op ^ 1, bound)
                 condition = _bounded(condition, op, bound)
                 if listed:
                     condition = condition._replace(remark=condition.remark + exceptions(tree, node))

@@ -10,7 +10,7 @@ import numpy as np
 from treeviz.columns import Array, Coded, objects
 from treeviz.parts import LEARNED, MISSING, NO_OP, OTHER, Feature
 from treeviz.present.numbers import shown_thresholds
-from treeviz.text import clean
+from treeviz.text import visible
 
 if TYPE_CHECKING:
     from treeviz.tree import Tree
@@ -33,13 +33,10 @@ def in_ascii(words: str) -> str:
 
 
 def category_name(feature: Feature, code: int) -> str:
-    name = clean(feature.shown_categories[code])
-    return name if name.strip() else f'"{name}"'
+    return visible(feature.shown_categories[code])
 
 
-def joined(names: Sequence[str], most: int | None = None) -> str:
-    if most is not None and len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+def joined(names: Sequence[str]) -> str:
     return " or ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
@@ -140,12 +137,17 @@ def _categories(tree: Tree, edge: int, missing: bool) -> str:
     if negated and len(codes) > max(len(own), 2) and own:
         codes, negated, extra = own, False, ["unseen", *extra]
     names = [category_name(feature, code) for code in codes]
+    if negated and not names:
+        return presence(True, missing)
     if negated:
-        return (
-            f"is not {joined(names, _LISTED)}{', or missing' * bool(missing)}"
-            if names
-            else presence(True, missing)
-        )
-    if len(names) > _LISTED:
-        names[_LISTED - 1 :] = [f"{len(names) - _LISTED + 1} more"]
-    return f"is {joined(names + extra)}" if names or extra else "never"
+        return f"is {'missing, or ' * bool(missing)}not {joined(_shortened(names))}"
+    names = _shortened(names) + extra
+    return f"is {joined(names)}" if names else "never"
+
+
+def _shortened(names: list[str]) -> list[str]:
+    return (
+        names
+        if len(names) <= _LISTED
+        else [*names[: _LISTED - 1], f"{len(names) - _LISTED + 1} more"]
+    )

@@ -67,7 +67,7 @@ class Rows:
         return texts.pair(Coded.filled("", len(nodes)).put(at, Coded.of(marks))).map("".join)
 
     def sharpen(self, edges: Array, nearest: Array, missing: Array) -> None:
-        """Narrow `nearest` to these rows' values, and mark the edges that their missing ones take."""
+        """Narrow `nearest` to these rows' values, and mark the edges that missing ones take."""
         tree = self.routed.tree
         splits = self.shape.parent[edges]
         for i in np.flatnonzero(self.totals(splits)).tolist():
@@ -126,7 +126,7 @@ def _split_target(table: Table, target: Any) -> tuple[Table, Table | None]:
     column = target if hasattr(target, "iloc") and target.ndim == 1 else np.asarray(target)
     if column.shape not in ((table.n_rows,), (table.n_rows, 1)):
         raise OptionError(
-            f"target must be a column's name, or hold one value for each of the {table.n_rows:,} rows"
+            f"target must be a column's name, or one value for each of the {table.n_rows:,} rows"
         )
     return table, Table(table.n_rows, 1, lambda _: column if column.ndim == 1 else column[:, 0])
 

@@ -48,7 +48,7 @@ def percents(shares: Array) -> Array:
 
 
 def exact_thresholds(op: Array, threshold: Array, precision: Precision) -> list[float]:
-    """For rules. A float32 model's short decimal stays, since the model cannot tell the two apart."""
+    """For rules. A float32 model's short decimal stays: the model cannot tell them apart."""
     edges = boundary(op, threshold, precision)
     if precision == "float32":
         with np.errstate(over="ignore"):
@@ -105,7 +105,7 @@ def _separates(op: Array, shown: Array, nearest: Array) -> Array:
 
 
 def _repeats_on_a_path(tree: Tree, edges: Array, threshold: Array, shown: Array) -> Array:
-    """Edges whose rounded threshold looks like a different one on the same feature, above or below."""
+    """Edges whose rounded threshold looks like another for their feature, on the same path."""
     splits = tree.shape.parent[edges]
     order = np.argsort(shown, kind="stable")
     order = order[np.argsort(tree.feature[splits[order]].astype(np.int32), kind="stable")]

@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.columns import Array, Coded
 from treeviz.parts import Origin
 from treeviz.present.numbers import formatted, percents, short
-from treeviz.text import clean
+from treeviz.text import clean, visible
 
 if TYPE_CHECKING:
     from treeviz.tree import Tree
@@ -27,7 +27,7 @@ def prediction_texts(tree: Tree, nodes: Array, values: Array | None = None) -> C
     columns = []
     for output, column in enumerate(values.T):
         if outcomes.kind == "class":
-            columns.append(Coded(column, outcomes.labels[output]).take(slice(None)).map(clean))
+            columns.append(Coded(column, outcomes.labels[output]).take(slice(None)).map(visible))
         else:
             numbers, codes = np.unique(column, return_inverse=True)
             columns.append(Coded(codes, formatted(numbers, signed=outcomes.kind == "contribution")))

@@ -82,7 +82,8 @@ class Presenter:
             if self.options.legend is False
             else tuple(self._legend(view, words, shares, plain)),
             theme=self.theme,
-            description=f"Decision tree with {counted(tree.n_leaves, 'leaf', 'leaves')} and depth {tree.depth}",
+            description=f"Decision tree with {counted(tree.n_leaves, 'leaf', 'leaves')} "
+            f"and depth {tree.depth}",
         )
 
     def _shares(self, view: View) -> Array | None:
@@ -146,7 +147,8 @@ class Presenter:
         if warning := caveat(tree.origin):
             yield warning
         if root:
-            yield f"From node #{tree.ids[root]}, where {' and '.join(path_clauses(tree, root, plain))}"
+            way = " and ".join(path_clauses(tree, root, plain))
+            yield f"From node #{tree.ids[root]}, where {way}"
         if self.row:
             steps = ", the path alone" * bool(self.options.path_only)
             yield f"The highlighted row{steps}: {prediction_texts(tree, self.path[-1:])[0]}"
@@ -186,7 +188,8 @@ class Presenter:
                 f"chart: target ({span}) against the feature; level lines: means", about_marks=True
             )
         else:
-            yield Key("chart: rows by feature value; upright line: threshold", about_marks=True)
+            yield Key("chart: rows by feature value; line: threshold", about_marks=True)
+        yield Key("edge width: rows", about_marks=True)
         yield Key(f"n: rows of the data ({total:,} in all)")
         if len(data.routed.stuck):
             yield Key(

@@ -67,7 +67,7 @@ def node_words(tree: Tree, view: View, data: Rows | None, plain: bool) -> Words:
 
 
 def _typical(tree: Tree, nodes: Array) -> Array:
-    """What folded subtrees predict. Boosters keep no usable value at splits, so theirs is a mean."""
+    """What folded subtrees predict. Boosters keep no usable value at splits, so take a mean."""
     outcomes, shape = tree.outcomes, tree.shape
     if outcomes.kind in ("class", "value") or outcomes.support is None:
         own: Array = outcomes.values[nodes]

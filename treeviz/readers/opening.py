@@ -13,8 +13,8 @@ from typing import Any
 from treeviz.bulk import without_collector
 from treeviz.errors import OptionError, SourceError, quoted
 from treeviz.limits import MAX_FILE_BYTES, check_bytes
-from treeviz.plugins.registry import registry, resolve
-from treeviz.plugins.specs import FileContent, Model
+from treeviz.plugins.registry import registry, resolve, warn_broken
+from treeviz.plugins.specs import FileContent, Model, Reader
 from treeviz.tree import Tree
 
 # Protocols 2 and up; a dict or an object in protocols 0 and 1; joblib's compressors.
@@ -93,10 +93,18 @@ def _offer(source: Any) -> Model | None:
     # Other plugins first: they may know a subclass of something that a built-in takes.
     readers = sorted(registry().readers.values(), key=lambda r: r.read.startswith("treeviz."))
     for reader in readers:
-        if reader.accepts(source):
+        if _accepts(reader, source):
             model: Model = resolve(reader.name, reader.read)(source)
             return model
     return None
+
+
+def _accepts(reader: Reader, source: Any) -> bool:
+    try:
+        return reader.accepts(source)
+    except Exception as error:  # one broken plugin must not stop the others
+        warn_broken(reader.name, f"{type(error).__name__}: {error}")
+        return False
 
 
 def _from_object(source: Any, swap_sides: bool, leaf_allowed: bool) -> Model:

@@ -33,30 +33,41 @@ class Binding:
         self.needed = [tree.features[f] for f in sorted({*tree.tested, *linear})]
         for feature in self.needed:
             _check_routable(tree, feature, table)
+        # A file that pandas wrote starts with its index, under an empty name.
+        self.skipped = int(table.is_text and (table.names or ())[:1] == ("",))
         self.by_name = self._matches_by_name()
 
     def _matches_by_name(self) -> bool:
         inputs, table = self.tree.inputs, self.table
+        names, expected = table.names or (), len(inputs.names)
         if not self.needed or not table.n_rows:
             return True
-        if table.names is not None:
-            known = any(table.find(name) is not None for name in inputs.names)
-            numbered = table.names == tuple(range(table.width)) and inputs.order != "unknown"
-            if known or (inputs.named and not numbered):
+        if inputs.named and table.names is not None:
+            numbered = names == tuple(range(table.width)) and inputs.order != "unknown"
+            if not numbered or any(table.find(name) is not None for name in inputs.names):
                 return True
+        elif set(names) & set(inputs.names) and ("feature 0" in names or not table.ordered):
+            return True  # our own placeholders, and not a numbering from 1 that looks like them
+        elif not table.ordered and expected and names != tuple(range(table.width)):
+            raise RowError(
+                "the tree has no feature names to look up; give the values as a list, in order, "
+                "or name the features with feature_names"
+            )
         if inputs.order == "unknown":
             raise RowError(
                 f"the tree finds its values by name ({listed(inputs.names)}); "
                 "give rows as mappings, or name their values with features=[...]"
             )
-        expected = len(inputs.names)
-        if table.width < expected or (table.width > expected and inputs.order == "exact"):
+        width = table.width - self.skipped
+        if width < expected or (width > expected and inputs.order == "exact"):
             fix = "" if inputs.named else "; it has no column names, so give feature_names"
-            raise RowError(f"the tree takes {counted(expected, 'column')}, not {table.width}{fix}")
+            raise RowError(f"the tree takes {counted(expected, 'column')}, not {width}{fix}")
         return False
 
     def position(self, column: int) -> int | None:
-        return self.table.find(self.tree.inputs.names[column]) if self.by_name else column
+        if self.by_name:
+            return self.table.find(self.tree.inputs.names[column])
+        return column + self.skipped
 
     def require_columns(self) -> None:
         if self.by_name and self.table.n_rows:
@@ -133,17 +144,27 @@ class Binding:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                return as_table(self.tree.encoder.transform(rows))
+                encoded = as_table(self.tree.encoder.transform(rows))
         except Exception as error:  # the steps are the user's, and may raise anything
             raise RowError(f"the pipeline refused the rows: {error}") from error
+        if encoded.n_rows != self.table.n_rows:
+            raise RowError(f"the pipeline made {encoded.n_rows} rows from {self.table.n_rows}")
+        return encoded
 
     def _rows_for_pipeline(self) -> Any:
-        table, names = self.table, self.tree.inputs.names
-        positions = [table.require(name) if self.by_name else i for i, name in enumerate(names)]
+        table = self.table
+        names: tuple[Any, ...] = self.tree.inputs.names
         if table.native is not None and not self.by_name:
             return table.native
         import pandas
 
+        if names:
+            positions = [
+                table.require(name) if self.by_name else at + self.skipped
+                for at, name in enumerate(names)
+            ]
+        else:  # the first step did not say what it takes
+            positions, names = list(range(table.width)), table.names or tuple(range(table.width))
         frame = pandas.DataFrame({i: self._typed(i, at) for i, at in enumerate(positions)})
         return frame.set_axis(list(names), axis=1)
 

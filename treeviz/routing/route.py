@@ -108,16 +108,20 @@ def route_row(tree: Tree, row: Any, names: Sequence[str] | None = None) -> Route
 
 
 def route_table(tree: Tree, table: Any, names: Sequence[str] | None = None) -> Routed:
+    if tree.encoder and not tree.inputs.names and np.ndim(table) == 1:
+        table = [[cell] if isinstance(cell, str) else cell for cell in table]  # documents
     binding = Binding(tree, as_table(table, names))
     binding.require_columns()
     return _route(binding)
 
 
 def _route(binding: Binding) -> Routed:
+    """A live pipeline's own arithmetic has the last word on the tables that it takes as they are.
+
+    Other rows, and any that it refuses, follow the translated conditions, which can name a fault.
+    """
     encoder = binding.tree.encoder
-    if encoder is not None and binding.table.native is not None:
-        # The steps' own arithmetic has the last word. If they refuse the rows, the tree's
-        # translated conditions still route them, or name the row and the value at fault.
+    if encoder is not None and (binding.table.native is not None or encoder.always):
         with suppress(RowError):
             return Routed(binding, _run(Binding(encoder.tree, _unnamed(binding.encoded))))
     return Routed(binding, _run(binding))

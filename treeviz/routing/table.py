@@ -32,6 +32,7 @@ class Table:
     native: Any = None  # the caller's array, frame or sparse matrix
     is_text: bool = False  # cells were typed or read from a file
     decimal: str = ""
+    ordered: bool = True  # the order of its columns means something, as a mapping's does not
     bare: bool = False  # numbers only, which boosters read as category codes
 
     @property
@@ -178,7 +179,13 @@ def _is_sequence(value: object) -> bool:
 def _from_rows(rows: list[Any]) -> Table:
     if all(isinstance(row, Mapping) for row in rows):
         names = tuple(dict.fromkeys(name for row in rows for name in row))
-        return Table(len(rows), len(names), lambda j: [row.get(names[j]) for row in rows], names)
+        return Table(
+            len(rows),
+            len(names),
+            lambda j: [row.get(names[j]) for row in rows],
+            names,
+            ordered=False,
+        )
     for number, row in enumerate(rows):
         if not _is_sequence(row):
             raise RowError(f"row {number} is {quoted(row)}, not a row; use classify for one row")

@@ -108,8 +108,9 @@ class Composer:
         budget = largest_that(fits, most, guess=64)
         if not budget:
             raise OptionError(
-                f"even folded, the tree does not fit {page[0] / 72:.3g} x {page[1] / 72:.3g} inches "
-                f"with {floor:g} pt text; give it more room, or show less (path_only, legend=False)"
+                f"even folded, the tree does not fit {page[0] / 72:.3g} x {page[1] / 72:.3g} "
+                f"inches with {floor:g} pt text; give it more room, "
+                "or show less (path_only, legend=False)"
             )
         trials = self._trials(diagram(budget), page, cap, floor)
         best = next(trials)

@@ -55,7 +55,7 @@ class Scene:
         return self._rectangles(sizes, self.placement.label_end - length)
 
     def edges(self, start: int = 1, stop: int | None = None) -> Array:
-        """Six points for each node's edge: a line through the first four, the label, the last two."""
+        """Six points for each node's edge: four from its parent to its label, and two on."""
         measured, rows = self.measured, slice(max(start, 1), stop)
         points = connectors(
             self.diagram.shape,

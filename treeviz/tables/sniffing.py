@@ -9,7 +9,7 @@ from typing import Any
 
 from treeviz.errors import RowError, listed, quoted
 from treeviz.routing.table import name_key
-from treeviz.routing.values import is_ambiguous, is_blank, to_number
+from treeviz.routing.values import is_ambiguous, to_number
 from treeviz.text import counted
 from treeviz.tree import Tree
 
@@ -117,12 +117,7 @@ def _by_shape(
             f"no row of the table names the tree's features ({listed(tree.inputs.names, 6)}); "
             "if it has no header, name its columns with --columns"
         )
-    numbers = [to_number(cell, ",") is not None for cell in first]
-    has_header = (
-        not tree.tested
-        or _names_columns(first, numbers, tree)
-        or first == list(map(str, range(width)))
-    )
+    has_header = _names_columns(first, tree)
     if target is not None and not has_header:
         raise RowError(f"the table has no header, so no column is {quoted(target)}; use --columns")
     if has_header:
@@ -135,13 +130,14 @@ def _after_titles(records: list[tuple[int, int, list[str]]], start: int) -> int:
     return next((at for at, _, row in records if at >= start or sum(map(bool, row)) > 1), start)
 
 
-def _names_columns(first: list[str], numbers: list[bool], tree: Tree) -> bool:
+def _names_columns(first: list[str], tree: Tree) -> bool:
     """A first row is a header if it has words where the tree expects numbers or known values."""
-    tested = [tree.features[f] for f in tree.tested if 0 <= tree.features[f].column < len(first)]
-    return (
-        all(not numbers[f.column] or is_blank(first[f.column]) for f in tested)
-        and any(not numbers[f.column] for f in tested)
-        and not any(first[f.column] in map(str, f.categories) for f in tested)
+    cells = first[1:] if len(first) > 1 and not first[0] else first
+    tested = [f for f in map(tree.features.__getitem__, tree.tested) if 0 <= f.column < len(cells)]
+    numbered = cells == list(map(str, range(len(cells)))) and len(cells) == len(tree.inputs.names)
+    return (numbered and len(cells) > 2) or all(
+        to_number(cells[f.column], ",") is None and cells[f.column] not in map(str, f.categories)
+        for f in tested
     )
 
 

@@ -1,4 +1,4 @@
-"""The explorer: one page that needs no network. Python draws every node; the page only moves them."""
+"""The explorer: one self-contained page. Python draws every node; the page only moves them."""
 
 import base64
 import hashlib
@@ -19,7 +19,7 @@ _SCRIPTS = (
     "squeeze.js",
     "layout.js",
     "canvas.js",
-    "viewport.js",
+    "camera.js",
     "search.js",
     "panel.js",
     "main.js",
@@ -73,7 +73,7 @@ def _payload(job: Job, scene: Scene) -> dict[str, Any]:
     diagram, how, em = scene.diagram, scene.arrangement, scene.font_size
     elements, rules = Elements(scene), job.rule_parts(diagram)
     label_centres = scene.labels[:, :2] + scene.labels[:, 2:] / 2
-    # Three strings for each node, each ended by a control character: its box, its label, and its panel.
+    # Each node's box, label and panel, parted by control characters, which no label holds.
     words = zip(rules.clause.tolist(), job.counts(diagram), diagram.text(", ").tolist())
     panels = np.array(["\2" + "\1".join(parts) for parts in words], object)
     everyone = np.arange(len(diagram))

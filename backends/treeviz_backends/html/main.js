@@ -1,5 +1,5 @@
 /* Joins the parts to the controls. */
-/* global loadModel, Canvas, Viewport, findNodes, showPanel, copyRule */
+/* global loadModel, Canvas, Camera, findNodes, showPanel, copyRule */
 
 const NODES_OPENED_BY_SEARCH = 150; // further hits open as the reader steps to them
 const READABLE = 0.75;
@@ -10,7 +10,7 @@ class Explorer {
     const svg = document.getElementById("canvas");
     Object.assign(this, { model, svg, selected: -1, hits: [], hitAt: 0, openBeforeSearch: null });
     this.canvas = new Canvas(model, svg);
-    this.viewport = new Viewport(svg);
+    this.camera = new Camera(svg);
     this.reset();
   }
 
@@ -20,7 +20,7 @@ class Explorer {
     document.getElementById("search").value = "";
     document.getElementById("hits").textContent = "";
     this.redraw(0);
-    this.viewport.fit(this.canvas.extent, READABLE, this.canvas.spots.get(0).box);
+    this.camera.fit(this.canvas.extent, READABLE, this.canvas.spots.get(0).box);
   }
 
   /** The tree closes up or spreads around `anchor`, which stays where it is on screen. */
@@ -28,7 +28,7 @@ class Explorer {
     const before = this.canvas.spots.get(anchor)?.box;
     this.canvas.render();
     const after = this.canvas.spots.get(anchor)?.box;
-    if (before && after) this.viewport.pan(...before.map((old, axis) => (old - after[axis]) * this.viewport.scale));
+    if (before && after) this.camera.pan(...before.map((old, axis) => (old - after[axis]) * this.camera.scale));
     if (!this.canvas.spots.has(this.selected)) this.selected = this.selected < 0 ? -1 : anchor;
     const hits = new Set(this.hits);
     for (const [node, group] of this.canvas.groups) {
@@ -50,7 +50,7 @@ class Explorer {
     this.selected = node;
     if (node >= 0) this.model.openWayTo(node);
     this.redraw(node >= 0 && this.canvas.spots.has(node) ? node : 0);
-    if (node >= 0) this.viewport.reveal(this.canvas.spots.get(node).box);
+    if (node >= 0) this.camera.reveal(this.canvas.spots.get(node).box);
   }
 
   search(query) {
@@ -96,12 +96,12 @@ class Explorer {
 }
 
 function connect(explorer) {
-  const { viewport, canvas, svg } = explorer;
+  const { camera, canvas, svg } = explorer;
   const search = document.getElementById("search");
   const actions = {
-    "zoom-in": () => viewport.zoom(1.3),
-    "zoom-out": () => viewport.zoom(1 / 1.3),
-    fit: () => viewport.fit(canvas.extent),
+    "zoom-in": () => camera.zoom(1.3),
+    "zoom-out": () => camera.zoom(1 / 1.3),
+    fit: () => camera.fit(canvas.extent),
     reset: () => explorer.reset(),
     download: () => explorer.download(),
     next: () => explorer.goToHit(explorer.hitAt + 1),
@@ -113,7 +113,7 @@ function connect(explorer) {
   for (const [id, action] of Object.entries(actions)) document.getElementById(id).addEventListener("click", action);
 
   svg.addEventListener("click", (event) => {
-    if (viewport.dragged) return;
+    if (camera.dragged) return;
     const node = Number(event.target.closest(".node")?.dataset.node ?? -1);
     if (event.target.closest(".fold") || event.detail === 2) explorer.toggle(node);
     else explorer.select(node);
@@ -131,7 +131,7 @@ function connect(explorer) {
     const pressesButton = event.target.matches("button") && keys[event.key] === "toggle";
     if (event.target === search || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
     const arrow = event.key.startsWith("Arrow") && event.key.slice(5);
-    if (arrow && event.shiftKey) viewport.pan(...pans[arrow]);
+    if (arrow && event.shiftKey) camera.pan(...pans[arrow]);
     else if (arrow) explorer.walk(arrow);
     else if (event.key === "/") search.focus();
     else if (keys[event.key]) actions[keys[event.key]]();

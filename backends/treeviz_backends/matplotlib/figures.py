@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.text import Text
 
-from treeviz.plugins import BASELINE, HEADING, Job, OptionError, Scene
+from treeviz.plugins import BASELINE, CAPTION, HEADING, Job, OptionError, Scene
 from treeviz_backends.fonts import FontRuler, regular
 from treeviz_backends.matplotlib.shapes import Shapes
 
@@ -95,8 +95,15 @@ def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
         "in_layout": False,
         "clip_on": True,
     }
-    columns = texts.x, texts.y + BASELINE * texts.size, texts.size, texts.role, texts.node
-    for text, color, (x, y, size, role, node) in zip(
+    columns = (
+        texts.x,
+        texts.y + BASELINE * texts.size,
+        texts.width,
+        texts.size,
+        texts.role,
+        texts.node,
+    )
+    for text, color, (x, y, width, size, role, node) in zip(
         texts.text.tolist(), texts.color.tolist(), zip(*(c.tolist() for c in columns))
     ):
         artist: Text
@@ -106,6 +113,8 @@ def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
             )
         else:
             artist = axes.text(x, y, text, color=color, **look)
+        if role == CAPTION:  # hinting may widen a long line, and that must not move its start
+            artist.set(x=x - width / 2, ha="left")
         artist.set_fontsize(size)
         sized.append((artist.set_fontsize, size))
     axes.add_artist(_Rescaler(sized))

@@ -31,13 +31,15 @@ def png(job: Job, ruler: FontRuler) -> bytes:
 
 def _strips(scene: Scene, ruler: FontRuler, dpi: float, width: int, height: int) -> Iterator[Array]:
     scale, rows = dpi / 72, min(height, _STRIP_PIXELS // width + 1)
-    renderer: Any = RendererAgg(width, rows, dpi)  # type: ignore[no-untyped-call]
+    # Agg drops a thick line whose middle is off the canvas, so strips overlap.
+    margin = math.ceil(scene.font_size * scale / 2)
+    renderer: Any = RendererAgg(width, rows + 2 * margin, dpi)  # type: ignore[no-untyped-call]
     pixels = np.asarray(renderer.buffer_rgba())
     background = np.frombuffer(channels(scene.diagram.theme.background) + b"\xff", np.uint32)
     shapes, stamper = Shapes(scene, 1 / scale), _Stamper(scene, ruler, dpi)
     for top in range(0, height, rows):
         pixels.view(np.uint32)[:] = background
-        to_pixels = Affine2D().scale(scale, -scale).translate(0, top + rows)
+        to_pixels = Affine2D().scale(scale, -scale).translate(0, top + rows + margin)
         for shape in shapes.between(top / scale, (top + rows) / scale):
             pen = renderer.new_gc()
             pen.set_snap(False)
@@ -48,8 +50,9 @@ def _strips(scene: Scene, ruler: FontRuler, dpi: float, width: int, height: int)
                 pen.set_dashes(0, [length * shape.width for length in shape.dashes])
             shape.path.should_simplify = False
             renderer.draw_path(pen, shape.path, to_pixels, shape.fill and to_rgba(shape.fill))
-        stamper.stamp(pixels, top)
-        yield pixels[: height - top]
+        strip = pixels[margin : margin + min(rows, height - top)]
+        stamper.stamp(strip, top)
+        yield strip
 
 
 class _Stamper:

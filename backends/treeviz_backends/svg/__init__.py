@@ -19,7 +19,8 @@ def _document(scene: Scene, font: str | None, tooltips: list[str]) -> Iterator[s
     title, description = escaped([diagram.title or diagram.description, diagram.description])
     yield (
         f'<svg {root_attributes(scene, font)} width="{width}pt" height="{height}pt" '
-        f'viewBox="0 0 {width} {height}" role="img">\n<title>{title}</title>\n<desc>{description}</desc>\n'
+        f'viewBox="0 0 {width} {height}" role="img">\n'
+        f"<title>{title}</title>\n<desc>{description}</desc>\n"
         f'<rect width="100%" height="100%" fill="{diagram.theme.background}"/>\n'
     )
     yield from _edges(scene)

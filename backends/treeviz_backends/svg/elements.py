@@ -22,7 +22,8 @@ def root_attributes(scene: Scene, font: str | None) -> str:
     name = "".join(c for c in font or "" if c.isprintable() and c not in "'\\")
     family = f"'{escape(name)}',{_FAMILIES}" if name else _FAMILIES
     return (
-        f'xmlns="http://www.w3.org/2000/svg" font-family="{family}" font-size="{scene.font_size:.4g}" '
+        f'xmlns="http://www.w3.org/2000/svg" font-family="{family}" '
+        f'font-size="{scene.font_size:.4g}" '
         'text-anchor="middle" text-rendering="geometricPrecision"'
     )
 
@@ -79,7 +80,8 @@ class Elements:
         def shape(entry: tuple[complex, str]) -> str:
             (width, height), kind = (entry[0].real, entry[0].imag), entry[1]
             if kind == "round":
-                return f'<rect x="{-width / 2:g}" y="{-height / 2:g}" width="{width:g}" height="{height:g}" rx="{CORNER * em:.2g}"'
+                corner = f'x="{-width / 2:g}" y="{-height / 2:g}" rx="{CORNER * em:.2g}"'
+                return f'<rect {corner} width="{width:g}" height="{height:g}"'
             points, curved = outline(kind, width, height, em)
             first, *rest = map(" ".join, numerals(points - (width / 2, height / 2)).tolist())
             return f'<path d="M{first}{"Q" if curved else "L"}{" ".join(rest)}z"'

@@ -23,7 +23,9 @@ def read(source: Any) -> Model:
     if isinstance(source, Mapping):
         raise SourceError("this is a LightGBM dump; save the model with save_model('model.txt')")
     if isinstance(source, FileContent):
-        booster = _Booster(source.data.decode("utf-8-sig").replace("\r\n", "\n"))
+        booster = _Booster(
+            source.data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        )
     elif hasattr(source, "model_to_string"):
         booster = _Booster(source.model_to_string())
     elif getattr(source, "fitted_", False):
@@ -34,7 +36,10 @@ def read(source: Any) -> Model:
 
 
 def _fields(block: str) -> dict[str, str]:
-    return {key: value for key, _, value in (line.partition("=") for line in block.split("\n"))}
+    return {
+        key.strip(): value.strip(" ")
+        for key, _, value in (line.partition("=") for line in block.split("\n"))
+    }
 
 
 class _Booster:

@@ -129,7 +129,7 @@ def _hashed_left(seed: int, count: int) -> list[int]:
 
 
 def _learned(splits: Splits, counts: Array) -> Array:
-    """Untaught, missing values follow the majority; so a feature that departs from that had some."""
+    """Untaught, missing values follow the majority; so a feature that does not had some."""
     departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
     evidence = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
     return np.isin(splits.feature, splits.feature[evidence])

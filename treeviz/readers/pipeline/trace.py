@@ -34,6 +34,7 @@ class Column:
     categories: tuple[Any, ...] | None = None
     missing_values: tuple[Any, ...] = ()
     handles_missing: bool = False  # a step fills them in, or makes a category of them
+    needs_row: bool = False  # to fill them in
     made_by: str = ""
 
     def forward(self, values: Array) -> Array:
@@ -75,6 +76,8 @@ def trace(step: Any, columns: list[Column]) -> list[Column]:
         return [column.then(partial(_scale, step, at)) for at, column in enumerate(columns)]
     if kind == "SimpleImputer":
         return _imputed(step, columns)
+    if kind in ("KNNImputer", "IterativeImputer") and is_missing(step.missing_values):
+        return _imputed_from_rows(step, columns)
     if kind == "MissingIndicator":
         return _indicators(step, columns)
     if kind in _ENCODERS:
@@ -144,6 +147,26 @@ def _imputed(step: Any, columns: list[Column]) -> list[Column]:
         _marking(step, column).then(partial(_fill, statistic))
         for column, statistic in zip(columns, step.statistics_)
         if not is_missing(statistic)  # a column that was always empty is dropped
+    ]
+    return filled + (_indicators(step.indicator_, columns) if step.add_indicator else [])
+
+
+def _present_only(values: Array) -> Array:
+    if _absent(values).any():
+        raise ValueError("where a missing value goes depends on the rest of its row")
+    return values
+
+
+def _imputed_from_rows(step: Any, columns: list[Column]) -> list[Column]:
+    """Present values pass unchanged; only the live step can say where missing ones go."""
+    names, kept = (
+        getattr(step, "feature_names_in_", [c.name for c in columns]),
+        _output_names(step, columns),
+    )
+    filled = [
+        replace(column.then(_present_only), needs_row=True)
+        for column, name in zip(columns, names)
+        if name in kept
     ]
     return filled + (_indicators(step.indicator_, columns) if step.add_indicator else [])
 

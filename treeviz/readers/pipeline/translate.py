@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from treeviz.columns import Coded
-from treeviz.errors import SourceError
 from treeviz.parts import Encoder, Inputs
 from treeviz.plugins.specs import Model
 from treeviz.readers.models.binary import model_inputs
@@ -28,10 +27,8 @@ def read_pipeline(pipeline: Any) -> Model:
     if not steps:
         return model
     names = getattr(steps[0], "feature_names_in_", None)
-    if not hasattr(steps[0], "n_features_in_"):
-        first = type(steps[0]).__name__
-        raise SourceError(f"the pipeline's {first} takes no table; pass its last step alone")
-    inputs = model_inputs(names, steps[0].n_features_in_)
+    count = getattr(steps[0], "n_features_in_", 0)
+    inputs = model_inputs(names, count) if count else Inputs(named=False, order="open")
 
     def tree(index: int) -> Tree:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -46,7 +43,9 @@ def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
         import pandas
 
         rows = pandas.DataFrame(rows).set_axis(list(inputs.names), axis=1)
-    elif hasattr(rows, "iloc") and type(steps[0]).__name__ != "ColumnTransformer":
+    elif hasattr(steps[0], "build_analyzer"):  # a vectoriser, which takes one column of documents
+        rows = np.asarray(rows, object).reshape(len(rows))
+    elif inputs.names and hasattr(rows, "iloc") and type(steps[0]).__name__ != "ColumnTransformer":
         rows = rows.to_numpy()
     for step in steps:
         rows = step.transform(rows)
@@ -54,20 +53,32 @@ def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
 
 
 def _columns(tree: Tree, steps: list[Any], inputs: Inputs) -> list[Column]:
-    columns = [Column(name, position) for position, name in enumerate(inputs.names)]
+    columns: list[Column] | None = [Column(name, at) for at, name in enumerate(inputs.names)]
+    maker = ""
     for step in steps:
+        if columns is None and hasattr(step, "n_features_in_"):
+            columns = _unknown(getattr(step, "feature_names_in_", None), step.n_features_in_, maker)
         try:
-            columns = trace(step, columns)
+            columns = None if columns is None else trace(step, columns)
         except Untraceable:
-            break
-    else:
-        if len(columns) == len(tree.inputs.names):
-            return columns
-    maker = type(step).__name__
+            columns = None
+        maker = type(step).__name__ if columns is None else maker
+    if columns is None or len(columns) != len(tree.inputs.names):
+        names = tree.inputs.names
+        columns = _unknown(names if tree.inputs.named else None, len(names), maker or "Pipeline")
+    # A made column that keeps a raw column's name need not keep its unit.
+    raw = set(inputs.names)
     return [
-        Column(name if tree.inputs.named else f"{maker} output {position}", None, made_by=maker)
-        for position, name in enumerate(tree.inputs.names)
+        replace(c, name=f"{c.name} (transformed)")
+        if c.source is None and (c.name in raw or c.stages)
+        else c
+        for c in columns
     ]
+
+
+def _unknown(names: Any, count: int, maker: str) -> list[Column]:
+    names = [f"{maker} output {at}" for at in range(count)] if names is None else names
+    return [Column(str(name), None, made_by=maker) for name in names]
 
 
 def _is_sparse(steps: list[Any]) -> bool:
@@ -102,5 +113,7 @@ def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
         outcomes=replace(tree.outcomes, linear=linear),
         inputs=inputs,
         origin=replace(tree.origin, source=f"{tree.origin.source} in a Pipeline", notes=notes),
-        encoder=Encoder(partial(_transform, steps, inputs), tree),
+        encoder=Encoder(
+            partial(_transform, steps, inputs), tree, any(c.needs_row for c in columns)
+        ),
     )

@@ -20,7 +20,8 @@ from treeviz.errors import SourceError, quoted
 from treeviz.files import encoding_of
 from treeviz.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
 
-_SKIP = r"(?:[\s\ufeff\x1a]++|\#[^\r\n]*+|\\\r?\n)*+"
+# Space, comments, and the fences of a pasted code block.
+_SKIP = r"(?:[\s\ufeff\x1a]++|(?:\#|//|```)[^\r\n]*+|\\\r?\n)*+"
 _PREFIX = re.compile(rf"{_SKIP}(?:[^\W\d][\w.]*+\s*+=)?")
 _TOKEN = re.compile(
     _SKIP

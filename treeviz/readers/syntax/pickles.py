@@ -157,7 +157,7 @@ class _Machine:
             return {}
         if name == "encode":
             return str.encode(arguments[0], "latin-1")
-        if name == "dtype" and re.fullmatch(r"[biufUO]\d{1,6}", arguments[0]):
+        if name == "dtype" and re.fullmatch(r"[biufUO](0|[1-9]\d{0,5})", arguments[0]):
             return _Named(name, arguments[0])
         if name == "scalar":
             return self._array(arguments[1], arguments[0])
@@ -170,8 +170,8 @@ class _Machine:
         raise _NeedsTrust(f"calls {name}")
 
     def _fill(self, target: Any, state: Any) -> None:
-        if isinstance(target, _Named) and target.name == "dtype":
-            target.value = str.__add__(state[1], target.value)
+        if isinstance(target, _Named) and target.name == "dtype" and state[1] in ("<", ">", "|"):
+            target.value = state[1] + target.value.lstrip("<>|")
         elif isinstance(target, _Named) and target.name == "array":
             target.value = self._array(state[4], state[2])
         elif state:

@@ -1,11 +1,11 @@
 /* Pan and zoom, by mouse, wheel and touch. */
-/* exported Viewport */
+/* exported Camera */
 
 const NATURAL = 4 / 3; // pixels a point
 const EDGE_ROOM = 24;
 const DRAG_SLACK = 4;
 
-class Viewport {
+class Camera {
   constructor(svg) {
     Object.assign(this, { svg, x: 0, y: 0, scale: NATURAL, pointers: new Map(), travelled: 0 });
     svg.addEventListener("pointerdown", (event) => {

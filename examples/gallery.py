@@ -1,0 +1,92 @@
+"""Redraws docs/gallery.md and its pictures. Needs scikit-learn, pandas and XGBoost."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from xgboost import XGBClassifier
+
+import treeviz
+
+HERE = Path(__file__).parent
+CREDITS = (
+    "The watermelon tree is from Zhou Zhihua's *Machine Learning*. The breast-cancer, diabetes, "
+    "digits and iris data are the copies in scikit-learn, whose documentation credits their "
+    "authors. The churn data are random numbers."
+)
+
+
+def fitted(name: str, depth: int | None) -> tuple[treeviz.Tree, Any]:
+    data = getattr(datasets, f"load_{name}")(as_frame=True)
+    kind = DecisionTreeClassifier if "target_names" in data else DecisionTreeRegressor
+    model = kind(max_depth=depth, random_state=0).fit(data.data, data.target)
+    return treeviz.load(model, class_names=data.get("target_names")), data.frame
+
+
+def churn() -> tuple[treeviz.Tree, treeviz.Tree]:
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"tenure": rng.integers(1, 72, 900), "spend": rng.lognormal(3.5, 0.6, 900)}
+    )
+    table["city"] = pd.Categorical(rng.choice(["Lima", "Oslo", "Pune", "Rome"], 900))
+    table.loc[:80, "spend"] = np.nan
+    risky = np.where(table["tenure"] <= 32, table["city"] != "Lima", ~(table["spend"] > 20))
+    leaves = risky ^ (rng.random(900) < 0.08)
+    numeric = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler())
+    steps = make_column_transformer((numeric, ["tenure", "spend"]), (OneHotEncoder(), ["city"]))
+    pipeline = make_pipeline(steps, DecisionTreeClassifier(max_leaf_nodes=5, random_state=0))
+    booster = XGBClassifier(n_estimators=50, max_depth=3, enable_categorical=True)
+    names = ["stays", "leaves"]
+    return (
+        treeviz.load(pipeline.fit(table, leaves), class_names=names),
+        treeviz.load(booster.fit(table, leaves), index=2, class_names=names),
+    )
+
+
+def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
+    melon, (pipeline, booster) = HERE / "watermelon.json", churn()
+    (cancer, cells), (diabetes, patients) = fitted("breast_cancer", 5), fitted("diabetes", 3)
+    iris = fitted("iris", 3)[0]
+    return {
+        "watermelon": ("A nested dict", melon, {}),
+        "classic": ("The textbook look", melon, {"theme": "classic"}),
+        "slide": ("A classifier on a slide", cancer, {"size": "slide"}),
+        "regression": ("59 nodes on a slide", fitted("diabetes", 5)[0], {"size": "slide"}),
+        "folded": ("An unpruned tree, folded to fit", fitted("digits", None)[0], {"size": "slide"}),
+        "row": (
+            "One row among the data",
+            cancer,
+            {"data": cells, "target": "target", "row": 89, "layout": "tidy"},
+        ),
+        "scatter": ("Regression with data", diabetes, {"data": patients, "target": "target"}),
+        "pipeline": ("A Pipeline, in raw terms", pipeline, {}),
+        "booster": ("One tree of an XGBoost model", booster, {"theme": "dark"}),
+        "print": ("For print", iris, {"theme": "print", "align_leaves": True}),
+    }
+
+
+def main(docs: Path) -> None:
+    (docs / "gallery").mkdir(parents=True, exist_ok=True)
+    page = ["# Gallery", "`python examples/gallery.py` redraws this page.", CREDITS]
+    for name, (title, source, options) in entries().items():
+        treeviz.save(source, docs / "gallery" / f"{name}.png", **options)
+        shown = ", ".join(
+            f"{key}={'table' if key == 'data' else repr(value)}" for key, value in options.items()
+        )
+        page += [
+            f"## {title}",
+            f"`{shown}`" if shown else "No options.",
+            f"![{title}](gallery/{name}.png)",
+        ]
+    (docs / "gallery.md").write_text("\n\n".join(page) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(HERE.parent / "docs")
