@@ -108,6 +108,11 @@ def test_a_folded_nodes_id_opens_it():
     assert opened == "From node #2, where sky is rain\n\nwind\n├─ weak → go\n└─ strong → stay\n"
 
 
+def test_the_way_to_a_root_has_short_thresholds():
+    text = treeviz.render(fitted(load_diabetes, 3)[0], root=2)
+    assert text.startswith("From node #2, where s5 ≤ -0.003761 and bmi ≤ 0.006189\n")
+
+
 def test_merging():
     text = treeviz.render(
         {"a": {1: {"b": {1: "x", 2: "x"}}, 2: "y"}}, merge=True, direction="right"

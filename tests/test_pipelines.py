@@ -58,7 +58,7 @@ def pipeline(numeric, categorical, model=None, **details):
     ]
     return make_pipeline(
         ColumnTransformer(steps, **details),
-        model or DecisionTreeClassifier(max_depth=6, random_state=0),
+        DecisionTreeClassifier(max_depth=6, random_state=0) if model is None else model,
     )
 
 

@@ -95,10 +95,10 @@ class Options:
     font_size: float | None = _option(
         "Text size in points. Default: 10, or with size the largest that fits.",
         float,
-        span=(1, 200),
+        span=(4, 200),
     )
     dpi: float | None = _option(
-        "Pixels an inch. Default: 150, or 96 for a very large picture.", float, span=(10, 2400)
+        "Pixels an inch. Default: 150, or 96 for a very large picture.", float, span=(24, 2400)
     )
     width: int | None = _option(
         "Columns of text. Default: the terminal's.", int, span=(2, math.inf)

@@ -44,14 +44,17 @@ class Condition(NamedTuple):
 
 
 def walk(
-    tree: Tree, nodes: Array, plain: bool = False
+    tree: Tree, nodes: Array, plain: bool = False, bounds: list[float] | None = None
 ) -> Iterator[tuple[int, int, dict[int, Condition]]]:
     """Each node, the feature tested just above it, and every condition that leads there.
 
     `nodes` are in preorder and hold all their ancestors. The dict is reused from step to step.
+    `bounds` replaces the exact threshold on each node's edge.
     """
     shape, branches = tree.shape, tree.branches
-    bounds = exact_thresholds(branches.op[nodes], branches.threshold[nodes], tree.inputs.precision)
+    bounds = bounds or exact_thresholds(
+        branches.op[nodes], branches.threshold[nodes], tree.inputs.precision
+    )
     columns = (
         nodes,
         shape.depth[nodes],
@@ -96,8 +99,10 @@ def walk(
         yield node, position, held
 
 
-def path_clauses(tree: Tree, node: int, plain: bool = False) -> list[str]:
-    *_, (_, _, held) = walk(tree, tree.shape.path(node), plain)
+def path_clauses(
+    tree: Tree, node: int, plain: bool = False, bounds: list[float] | None = None
+) -> list[str]:
+    *_, (_, _, held) = walk(tree, tree.shape.path(node), plain, bounds)
     return [condition.text for condition in held.values()]
 
 

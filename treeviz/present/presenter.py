@@ -8,7 +8,6 @@ import numpy as np
 from treeviz.columns import Array, Coded
 from treeviz.options import Options
 from treeviz.present.charts import Charter
-from treeviz.present.clauses import path_clauses
 from treeviz.present.conditions import in_ascii
 from treeviz.present.diagram import FOLDED, LEAF, REST, SPLIT, Chart, Diagram, Key, NodeInfo
 from treeviz.present.evidence import gather
@@ -17,7 +16,7 @@ from treeviz.present.numbers import percents, short
 from treeviz.present.outcomes import caveat, feature_notes, meaning, prediction_texts, support_notes
 from treeviz.present.styles import NORMAL, ON_PATH, QUIET, Styler, class_colors, quieter
 from treeviz.present.themes import THEMES
-from treeviz.present.trail import row_values, true_edge_texts
+from treeviz.present.trail import row_values, true_edge_texts, way_to
 from treeviz.present.wording import Words, node_words
 from treeviz.routing.route import predictions_at
 from treeviz.target import is_scorable
@@ -32,6 +31,7 @@ class Presenter:
         self.tree, self.row, self.data = gather(tree, options)
         tree, data, outcomes = self.tree, self.data, tree.outcomes
         self.options, self.theme = options, THEMES[options.theme or "default"]
+        self.shown = [rows for rows in (self.row, data) if rows]
         self.path = tree.shape.path(int(self.row.stops[0])) if self.row else np.zeros(0, np.intp)
         counts = data.totals(np.arange(tree.n_nodes)) if data else None
         self.folder = Folder(tree, options, self.path, counts)
@@ -47,7 +47,7 @@ class Presenter:
         tree, view = self.tree, self.folder.view(budget)
         nodes, kind = view.nodes, view.kind
         words = node_words(tree, view, self.data, plain)
-        edge = true_edge_texts(tree, nodes[1:], [r for r in (self.row, self.data) if r], plain)
+        edge = true_edge_texts(tree, nodes[1:], self.shown, plain)
         edge = Coded.filled("", len(nodes)).put(np.arange(1, len(nodes)), edge)
         rests = np.flatnonzero(kind == REST)
         edge = edge.put(
@@ -147,7 +147,7 @@ class Presenter:
         if warning := caveat(tree.origin):
             yield warning
         if root:
-            way = " and ".join(path_clauses(tree, root, plain))
+            way = way_to(tree, root, self.shown, plain)
             yield f"From node #{tree.ids[root]}, where {way}"
         if self.row:
             steps = ", the path alone" * bool(self.options.path_only)

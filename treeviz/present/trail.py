@@ -6,9 +6,10 @@ import numpy as np
 
 from treeviz.columns import Array, Coded
 from treeviz.parts import NO_OP
+from treeviz.present.clauses import path_clauses
 from treeviz.present.conditions import category_name, edge_texts, says_missing
 from treeviz.present.evidence import Rows
-from treeviz.present.numbers import shown_value
+from treeviz.present.numbers import shown_thresholds, shown_value
 from treeviz.routing.values import is_blank
 from treeviz.text import clean
 from treeviz.tree import Tree
@@ -16,13 +17,25 @@ from treeviz.tree import Tree
 _SHOWN_BOUND = re.compile(r"[<>≤≥]=? (\S+)")
 
 
-def true_edge_texts(tree: Tree, edges: Array, shown: list[Rows], plain: bool = False) -> Coded[str]:
+def _observed(tree: Tree, edges: Array, shown: list[Rows]) -> tuple[Array, Array | None]:
     missing = says_missing(tree, edges)
-    nearest = np.tile([-np.inf, np.inf], (len(edges), 1)) if shown else None
+    if not shown:
+        return missing, None
+    nearest = np.tile([-np.inf, np.inf], (len(edges), 1))
     for rows in shown:
-        assert nearest is not None
         rows.sharpen(edges, nearest, missing)
-    return edge_texts(tree, edges, missing, nearest, plain)
+    return missing, nearest
+
+
+def true_edge_texts(tree: Tree, edges: Array, shown: list[Rows], plain: bool = False) -> Coded[str]:
+    return edge_texts(tree, edges, *_observed(tree, edges, shown), plain)
+
+
+def way_to(tree: Tree, node: int, shown: list[Rows], plain: bool) -> str:
+    """The conditions that lead to a node, with thresholds as short as those on edges."""
+    edges = tree.shape.path(node)[1:]
+    bounds = shown_thresholds(tree, edges, _observed(tree, edges, shown)[1]).map(float).tolist()
+    return " and ".join(path_clauses(tree, node, plain, [0, *bounds]))
 
 
 def row_values(tree: Tree, row: Rows, splits: Array, conditions: list[str]) -> list[str]:
