@@ -1,5 +1,6 @@
 """Trees, models and checks that several test files share."""
 
+import json
 import os
 import random
 import shutil
@@ -77,6 +78,16 @@ def run(*arguments, stdin=None, cwd=None, **environment):
 def dot(source, *flags):
     done = subprocess.run(["dot", *flags], input=source.encode(), capture_output=True, check=True)
     return done.stdout
+
+
+def width_in_dot(scene, gap=18):
+    """In points, for the same boxes widened to their labels. The default gap is dot's own."""
+    sizes = zip(np.maximum(scene.boxes[:, 2], scene.labels[:, 2]) / 72, scene.boxes[:, 3] / 72)
+    nodes = "".join(f"{i} [width={w:.4f} height={h:.4f}];" for i, (w, h) in enumerate(sizes))
+    edges = "".join(f"{p} -> {i};" for i, p in enumerate(scene.diagram.shape.parent) if i)
+    settings = f'ordering=out nodesep={gap / 72:.4f} node [shape=box fixedsize=true label=""]'
+    drawn = json.loads(dot(f"digraph {{ {settings} {nodes}{edges} }}", "-Tjson0"))
+    return float(drawn["bb"].split(",")[2])
 
 
 def pdf_lines(pdf):

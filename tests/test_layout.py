@@ -1,7 +1,6 @@
 """The layout engine, against the textbook, against `dot`, and for overlaps."""
 
 import itertools
-import json
 
 import numpy as np
 import pytest
@@ -12,13 +11,13 @@ from support import (
     assert_clear,
     chain,
     crossed,
-    dot,
     fitted,
     needs_dot,
     noisy_model,
     overlapping,
     random_tree,
     scene_of,
+    width_in_dot,
 )
 from treeviz.layout.leaves import leaves_layout
 from treeviz.plugins import CellRuler
@@ -140,12 +139,4 @@ def test_tidy_spreads_small_siblings_evenly():
 )
 def test_tidy_is_no_wider_than_dot_for_the_same_boxes(model):
     scene = scene_of(model(), layout="tidy")
-    widths = np.maximum(scene.boxes[:, 2], scene.labels[:, 2]) / 72
-    nodes = "".join(
-        f"{i} [width={w:.4f} height={h / 72:.4f}];"
-        for i, (w, h) in enumerate(zip(widths, scene.boxes[:, 3]))
-    )
-    edges = "".join(f"{p} -> {i};" for i, p in enumerate(scene.diagram.shape.parent) if i)
-    graph = f'digraph {{ ordering=out node [shape=box fixedsize=true label=""] {nodes}{edges} }}'
-    theirs = float(json.loads(dot(graph, "-Tjson0"))["bb"].split(",")[2])
-    assert scene.placement.extent[0] * scene.font_size <= theirs
+    assert scene.placement.extent[0] * scene.font_size <= width_in_dot(scene)

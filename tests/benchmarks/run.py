@@ -8,10 +8,13 @@ from tempfile import TemporaryDirectory
 sys.path.append(str(Path(__file__).parents[1]))
 
 import peers
+import room
 import scale
 
+REPORTS = {**scale.REPORTS, "slides": room.slides, "widths": room.widths}
+
 if __name__ == "__main__":
-    everything = [*peers.JOBS, *scale.REPORTS]
+    everything = [*peers.JOBS, *REPORTS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(everything)}")
     parser.add_argument("--seed", type=int, default=0, help="picks other trees")
@@ -23,6 +26,6 @@ if __name__ == "__main__":
         if compared := [name for name in names if name in peers.JOBS]:
             peers.report(compared, arguments.seed, Path(folder))
         for name in names:
-            if name in scale.REPORTS:
+            if name in REPORTS:
                 print()
-                scale.REPORTS[name](arguments.seed, Path(folder))
+                REPORTS[name](arguments.seed, Path(folder))

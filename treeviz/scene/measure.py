@@ -29,7 +29,7 @@ class Spacing:
 
 
 ROOMY = Spacing((0.65, 0.36), (0.25, 0.08), (0.75, 0.55), fork=1.45, stem=0.45, bar=0.5)
-COMPACT = Spacing((0.4, 0.05), (0.18, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.3))
+COMPACT = Spacing((0.4, 0.05), (0.24, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.3))
 ONE_LINE = replace(COMPACT, padding=(0.4, 0.03), gap=(0.35, 0.17), bar=2.9, bar_beside=True)
 CELLS = Spacing((2, 1), (0, 0), (2, 2), fork=1, stem=0)
 INLINE_GAP = 0.55
@@ -105,11 +105,8 @@ def measure(
     split_at: int = WRAP,
 ) -> Measured:
     width = wrap or WRAP
-    if not spacing.inline:
-        stacked = diagram.detail.map(
-            lambda t: t.replace(", ", "\n") if len(t) > _SHORT_DETAIL else t
-        )
-        diagram = replace(diagram, detail=stacked)
+    if not spacing.inline and max(map(len, diagram.detail.values)) > _SHORT_DETAIL:
+        diagram = replace(diagram, detail=diagram.detail.map(lambda t: t.replace(", ", "\n")))
     heading, edge = (
         _block(text, ruler, width, split_at) for text in (diagram.heading, diagram.edge)
     )
