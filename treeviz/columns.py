@@ -63,6 +63,9 @@ class Coded(Generic[T]):
     def take(self, rows: Array | slice) -> Coded[T]:
         """The given rows, without the values that they do not use."""
         codes = self.codes[rows]
+        if len(codes) * 8 < len(self.values):  # a few rows must not cost a pass over all values
+            few = Coded.distinct(codes)
+            return Coded(few.codes, list(map(self.values.__getitem__, few.values)))
         used = np.zeros(len(self.values), bool)
         used[codes] = True
         values = list(map(self.values.__getitem__, np.flatnonzero(used).tolist()))

@@ -23,7 +23,7 @@ def squeezed(shape: Shape, breadth: Array, centres: Array, neighbours: Array) ->
     first, last = forks + 1, last[forks]
     # A run of only children moves as one, and its lowest node stands for it.
     ends = np.flatnonzero(shape.n_children != 1)
-    column = ends[np.searchsorted(ends, np.arange(shape.n_nodes))]
+    column = ends[np.searchsorted(ends, np.arange(shape.n_nodes))].astype(np.int32)
     half = np.zeros(shape.n_nodes)
     np.maximum.at(half, column, breadth / 2)
 
@@ -35,6 +35,7 @@ def squeezed(shape: Shape, breadth: Array, centres: Array, neighbours: Array) ->
     ahead, back = np.argsort(rank[right], kind="stable"), np.argsort(-rank[left], kind="stable")
     rightwards = left[ahead], right[ahead], apart[ahead]
     leftwards = right[back], left[back], apart[back]
+    del ahead, back, rank  # with a million nodes, this is where memory peaks
 
     lowest = _pushed(half, *rightwards)
     width, before = (lowest + half).max(), (centres + half).max()

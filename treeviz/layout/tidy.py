@@ -41,9 +41,10 @@ def tidy_layout(shape: Shape, breadth: Array, bottom: Array) -> Array:
         places = _pack(node, children, half, low, left, right, facing)
         for child, place in zip(children, places):
             offset[child] = place
+    del left, right, half, low
     centres = shape.path_sums(np.array(offset))
     centres -= (centres - breadth / 2).min()
-    return squeezed(shape, breadth, centres, np.array(facing, np.intp).reshape(-1, 2))
+    return squeezed(shape, breadth, centres, np.asarray(facing).reshape(-1, 2))
 
 
 def _pack(

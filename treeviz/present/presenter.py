@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from treeviz.bulk import without_collector
 from treeviz.columns import Array, Coded
 from treeviz.options import Options
 from treeviz.present.charts import Charter
@@ -42,6 +43,7 @@ class Presenter:
         self.colors = class_colors(self.theme, self.labels, originals, options.class_colors)
         self.styler = Styler(tree, self.theme, self.colors)
 
+    @without_collector()
     def diagram(self, budget: int | None = None, plain: bool = False, why: str = "") -> Diagram:
         """`plain` keeps our own words to ASCII; `why` tells the reader why `budget` was needed."""
         tree, view = self.tree, self.folder.view(budget)

@@ -26,18 +26,19 @@ def outline(kind: str, width: float, height: float, em: float) -> tuple[Array, b
             spots = depth + steps * (length - 2 * depth) / len(steps)
             sides.append(corner + along * spots + inside * depth * (1 - steps % 2))
         return np.concatenate(sides), False
-    radius = min((CORNER if kind == "round" else 0.7) * em, height / 2, width / 2)
-    bulge = 0 if kind == "round" else _TOOTH * em
+    radius = min((CORNER if kind == "round" else 0.6) * em, height / 2, width / 2)
+    flat = lengths / 2 - radius
+    bulge = np.minimum(_TOOTH * em, flat * 0.12) * (kind == "round4")
     start, stop = (
         corners + heading * radius + inward * bulge,
         following - heading * radius + inward * bulge,
     )
     middle = (start + stop) / 2 - inward * 2 * bulge
     # Each corner's control point lies on the tangents of both sides, so the outline is smooth.
-    slope = 2 * bulge / np.maximum(lengths / 2 - radius, radius)
-    onward = np.roll(slope, -1, axis=0)
-    inset = (bulge + slope * (radius - bulge - onward * radius)) / (1 - slope * onward)
-    turn = following + inward * inset - heading * (bulge + onward * (radius - inset))
+    slope = 2 * bulge / np.maximum(flat, 1e-9)
+    onward, beyond = np.roll(slope, -1, axis=0), np.roll(bulge, -1, axis=0)
+    inset = (bulge + slope * (radius - beyond - onward * radius)) / (1 - slope * onward)
+    turn = following + inward * inset - heading * (beyond + onward * (radius - inset))
     return np.concatenate(
         [
             start[:1],

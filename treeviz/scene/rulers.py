@@ -9,6 +9,7 @@ import numpy as np
 from treeviz.columns import Array
 from treeviz.text import encodable
 
+_BATCH = 50_000  # lines measured at once, at 12 bytes a character
 # DejaVu Sans, from the space to the tilde, in hundredths of an em. Few fonts are wider.
 _ASCII_WIDTHS = (
     "32 40 46 84 64 95 78 27 39 39 50 84 32 36 32 34 64 64 64 64 64 64 64 64 64 64 34 34 84 84 "
@@ -62,6 +63,9 @@ class Ruler:
     def widths(self, lines: Sequence[str]) -> Array:
         if not len(lines):
             return np.zeros(0)
+        if len(lines) > _BATCH:
+            starts = range(0, len(lines), _BATCH)
+            return np.concatenate([self.widths(lines[at : at + _BATCH]) for at in starts])
         codes = np.frombuffer(("\n" + "\n".join(lines)).encode("utf-32-le"), np.uint32)
         table = np.zeros(int(codes.max()) + 1)
         table[codes] = 1

@@ -1,11 +1,13 @@
 """One node a line, indented under its parent."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from treeviz.plugins import Array, CellRuler, Coded, Diagram, isolated, wrap_line
 from treeviz_backends.ascii.pen import Pen, node_color
+from treeviz_backends.bulk_text import assembled, joined
 
 _BATCH = 50_000
 _ROOM_FOR_WORDS = 56
@@ -23,8 +25,8 @@ def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterato
         diagram.detail.map(lambda text: text and f" ({text})"),
         diagram.note.map(lambda text: text and f" [{text}]"),
     ]
-    guides = _guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // 3)
-    widths = np.fromiter(map(len, guides.values), float, len(guides))
+    all_guides = _guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // 3)
+    widths = np.zeros(len(diagram))
     for position, part in enumerate(parts):
         parts[position], part_widths = _measured(part, ruler)
         widths += part_widths
@@ -33,20 +35,18 @@ def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterato
         painted = (
             parts[3].pair(looks).map(lambda p: pen.paint(p[0], node_color(*p[1]), p[1][0].on_path))
         )
-    columns = [guides, *parts[:3], painted if pen.colored else parts[3], *parts[4:]]
-    pieces = [column.array() for column in columns if column is guides or any(column.values)]
+    columns = [*parts[:3], painted if pen.colored else parts[3], *parts[4:]]
+    pieces = [column.array() for column in columns if any(column.values)]
 
     for start in range(0, len(diagram), _BATCH):
-        rows = slice(start, start + _BATCH)
-        table = np.full((len(widths[rows]), len(pieces) + 1), "\n", object)
-        for position, piece in enumerate(pieces):
-            table[:, position] = piece[rows]
-        for row in np.flatnonzero(widths[rows] > width).tolist():
-            node = start + row
-            words = "".join(part[node] for part in parts)
+        rows, guides = slice(start, start + _BATCH), list(islice(all_guides, _BATCH))
+        table = assembled(len(guides), np.array(guides, object), *(p[rows] for p in pieces), "\n")
+        too_wide = np.fromiter(map(len, guides), float, len(guides)) + widths[rows] > width
+        for row in np.flatnonzero(too_wide).tolist():
+            words = "".join(part[start + row] for part in parts)
             table[row, :-1] = ""
-            table[row, 0] = _wrapped(guides[node], words, not shape.is_leaf[node], pen, width)
-        yield "".join(table.ravel().tolist())
+            table[row, 0] = _wrapped(guides[row], words, not shape.is_leaf[start + row], pen, width)
+        yield joined(table)
 
 
 def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
@@ -63,16 +63,16 @@ def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
     return Coded(part.codes, values), widths[part.codes]
 
 
-def _guides(diagram: Diagram, pen: Pen, levels: int) -> Coded[str]:
+def _guides(diagram: Diagram, pen: Pen, levels: int) -> Iterator[str]:
     """Indents start over every `levels` levels, behind the number of levels left out."""
     shape = diagram.shape
     branch, through = (pen.lines("├─ "), "`- " if pen.plain else "└─ "), (pen.lines("│  "), "   ")
-    guides, latest = [""], [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
+    yield ""
+    latest = [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
     for depth, last in zip((shape.depth[1:] - 1).tolist(), shape.is_last_child[1:].tolist()):
         above = latest[depth] if depth % levels or not depth else f"+{depth} "
-        guides.append(above + branch[last])
+        yield above + branch[last]
         latest[depth + 1] = above + through[last]
-    return Coded(np.arange(len(guides)), guides)
 
 
 def _wrapped(guide: str, words: str, has_children: bool, pen: Pen, width: int) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import graphviz
 import numpy as np
 
-from treeviz.plugins import ARROW, Array, BoxStyle, EdgeStyle, Ruler, Scene, is_wide
-from treeviz_backends.numerals import assembled, joined, numerals
+from treeviz.plugins import ARROW, Array, BoxStyle, Coded, EdgeStyle, Ruler, Scene, is_wide
+from treeviz_backends.bulk_text import assembled, joined, numerals
 
 _BATCH = 20_000
 # Graphviz takes only cubic curves; doubled points make them straight.
@@ -25,10 +25,10 @@ def _escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace("&", "&amp;").replace("\n", "\\n")
 
 
-def _quoted(texts: Sequence[str]) -> Array:
+def _quoted(texts: Coded[str]) -> Array:
     # Cleaned text holds no NUL, so all labels can be escaped in one pass.
-    together = _escaped("\0".join(texts)).replace('"', '\\"')
-    return np.array(together.split("\0"), object)
+    together = _escaped("\0".join(texts.values)).replace('"', '\\"')
+    return Coded(texts.codes, together.split("\0")).array()
 
 
 def _box_attributes(style: BoxStyle, em: float) -> dict[str, str]:
@@ -94,7 +94,7 @@ def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
     yield "".join(head)
 
     text = diagram.text("  " if scene.measured.spacing.inline else "\n")
-    labels, looks = _quoted(text.values), _differences(box_looks, usual_box)
+    looks = _differences(box_looks, usual_box)
     for start in range(0, len(diagram), _BATCH):
         rows = slice(start, start + _BATCH)
         ids = numerals(diagram.ids[rows], 0)
@@ -109,20 +109,21 @@ def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
                 "\t",
                 ids,
                 ' [label="',
-                labels[text.codes[rows]],
+                _quoted(text.take(rows)),
                 *geometry,
                 looks[diagram.style.codes[rows]],
             )
         )
 
-    labels, looks = _quoted(diagram.edge.values), _differences(edge_looks, usual_edge)
+    del text
+    looks = _differences(edge_looks, usual_edge)
     for start in range(1, len(diagram), _BATCH):
         rows = slice(start, start + _BATCH)
         tails, heads = numerals(
             np.stack([diagram.ids[diagram.shape.parent[rows]], diagram.ids[rows]]), 0
         )
         geometry = _route(scene, rows) if pinned else ()
-        label, look = labels[diagram.edge.codes[rows]], looks[diagram.edge_style.codes[rows]]
+        label, look = _quoted(diagram.edge.take(rows)), looks[diagram.edge_style.codes[rows]]
         yield joined(
             assembled(
                 len(heads), "\t", tails, " -> ", heads, ' [label="', label, *geometry, '"', look

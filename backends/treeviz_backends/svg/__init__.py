@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from treeviz.plugins import Job, Scene, arrowheads
-from treeviz_backends.numerals import assembled, joined, numerals
+from treeviz_backends.bulk_text import assembled, joined, numerals
 from treeviz_backends.svg.elements import Elements, edge_attributes, escaped, root_attributes
 
 

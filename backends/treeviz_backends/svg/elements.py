@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from treeviz.plugins import BASELINE, CORNER, EDGE, Array, Coded, EdgeStyle, Scene, outline
-from treeviz_backends.numerals import assembled, numerals
+from treeviz_backends.bulk_text import assembled, numerals
 
 # Verdana is nearly as wide as DejaVu Sans, which the layout assumes.
 _FAMILIES = "'DejaVu Sans',Verdana,sans-serif"

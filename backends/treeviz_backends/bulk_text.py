@@ -1,4 +1,4 @@
-"""Coordinates as text, in bulk."""
+"""Text made in bulk: numbers formatted, and columns of pieces joined."""
 
 import numpy as np
 
