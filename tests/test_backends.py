@@ -248,6 +248,16 @@ def test_cjk_needs_no_set_up_and_other_gaps_warn_once(recwarn):
     assert len(caught) == 1 and "a[U+10FFFD]" in pdf_text(pdf)
 
 
+def test_han_letterforms_follow_the_script_beside_them():
+    from treeviz_backends.fonts import FontRuler
+
+    for texts, language in ((["😀", "骨"], "zh-Hans"), (["骨", "かな"], "ja"), (["a"], None)):
+        ruler = FontRuler(None)
+        for text in texts:
+            ruler.spell([text])
+        assert ruler.language == language
+
+
 def test_a_chosen_font():
     assert b"DejaVuSerif" in treeviz.render(SKY, "pdf", font="DejaVu Serif")
     with pytest.raises(TreevizError, match="not installed"):

@@ -214,6 +214,21 @@ def test_bad_rows_keep_their_place(tree):
         assert predictions(done) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("sky;wind speed\nrain;1.234\nrain;1,234\nrain;3\n", ["", "go", "stay"]),
+        ("sky;wind speed\nrain;1.234\nrain;0,5\n", ["stay", "go"]),
+        ("sky;wind speed\nrain;1.234\nrain;0.5\n", ["go", "go"]),
+        ('sky,wind speed,rooms\nrain,1.234,"1,5"\n', ["go"]),
+    ],
+)
+def test_the_decimal_mark_is_never_guessed(table, expected, tree):
+    done = run("classify", tree, "-", stdin=table)
+    assert predictions(done) == expected
+    assert ("--decimal" in done.err) == ("" in expected)
+
+
 def test_formulas_and_control_characters_are_written_inert(tree):
     cells = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=x", "-1.5", "+3", "-1e-5", "a\x1b[2J", "-"]
     done = run(

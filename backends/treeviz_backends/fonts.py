@@ -14,7 +14,7 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from treeviz.plugins import OptionError, Ruler, TreevizWarning, is_wide, stands_alone
+from treeviz.plugins import OptionError, Ruler, TreevizWarning, stands_alone
 
 DEFAULT_FAMILY = "DejaVu Sans"
 _BUNDLED_FAMILY = "Noto Sans CJK JP"
@@ -23,6 +23,11 @@ _PREFERRED = {
     "ja": ("Noto Sans CJK JP", "Source Han Sans", "Hiragino Sans", "Yu Gothic"),
     "ko": ("Noto Sans CJK KR", "Source Han Sans K", "Apple SD Gothic Neo", "Malgun Gothic"),
 }
+_SCRIPTS = (
+    ("ja", re.compile("[\u3040-\u30ff]")),
+    ("ko", re.compile("[\uac00-\ud7a3]")),
+    ("zh-Hans", re.compile("[\u3400-\u9fff]")),
+)
 # Placeholder boxes, and mathtext's fonts, which keep other glyphs at ordinary code points.
 _UNUSABLE = re.compile(r"Last ?Resort|\.?LastResort|cm[a-z]+10|STIX(NonUni|Size)|.* Display$")
 
@@ -133,10 +138,9 @@ class FontRuler(Ruler):
 
     def spell(self, texts: Sequence[str]) -> Sequence[str]:
         fresh = sorted(set("".join(texts)) - self._family_of.keys())
-        if any("\u3040" <= c <= "\u30ff" for c in fresh):
-            self.language = "ja"
-        elif self.language is None and any(map(is_wide, fresh)):
-            self.language = "ko" if all(c >= "\uac00" for c in fresh if is_wide(c)) else "zh-Hans"
+        if fresh:  # Han characters take the letterforms of the script beside them
+            seen = "".join([*self._family_of, *fresh])
+            self.language = next((name for name, script in _SCRIPTS if script.search(seen)), None)
         for character in fresh:
             self._family_of[character] = self._find(character)
         return [text.translate(self._spelled) for text in texts] if self._spelled else texts

@@ -88,10 +88,13 @@ class Table:
         """A column as float64, and which of its cells are no numbers."""
         column = self.column(position)
         if self.is_text:
-            if self.decimal != "," and "_" not in "".join(column):
+            text, commas = "\0".join(column), self.decimal in (",", ";")
+            if "_" not in text and not (commas and "." in text):
+                cells = text.replace(",", ".").split("\0") if commas else column
+                cells = [cell or "nan" for cell in cells] if "" in cells else cells
                 with suppress(ValueError):
-                    cells = [cell or "nan" for cell in column] if "" in column else column
-                    return np.fromiter(map(float, cells), float, len(cells)), None
+                    if len(cells) == len(column):
+                        return np.fromiter(map(float, cells), float, len(cells)), None
         elif not isinstance(column, list):
             array = np.asarray(column)
             if array.dtype.kind in "biuf":

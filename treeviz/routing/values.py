@@ -12,7 +12,9 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
 }
-_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# While a table's decimal mark is unknown, the mark that cannot be trusted before three digits.
+_IN_DOUBT = {"": ",", ";": "."}
 
 
 def is_missing(value: object) -> bool:
@@ -26,23 +28,26 @@ def is_blank(value: object) -> bool:
     return value.strip().lower() in MISSING_WORDS if isinstance(value, str) else is_missing(value)
 
 
-def is_ambiguous(value: object) -> bool:
-    """Whether text such as `1,234` could hold either a decimal comma or a thousands mark."""
-    return isinstance(value, str) and bool(_EITHER_WAY.fullmatch(value.strip()))
+def is_ambiguous(value: object, marks: str = ".,") -> bool:
+    """Whether text such as `1,234` holds one of `marks` as either a decimal or a thousands mark."""
+    text = value.strip() if isinstance(value, str) else ""
+    return bool(_EITHER_WAY.fullmatch(text)) and text[-4] in marks
 
 
 def to_number(value: Any, decimal: str = "") -> float | None:
     """The value as a float: NaN if missing, None if it is no number.
 
-    `decimal` is the table's decimal mark, or empty if that is not known.
+    `decimal` is the table's decimal mark. If that is not known, it is empty, or `;` for a table
+    with that separator, which usually goes with decimal commas.
     """
     if is_blank(value):
         return math.nan
     if isinstance(value, str):
         value = unicodedata.normalize("NFKC", value).strip().replace("\u2212", "-").lower()
-        if "_" in value or (not decimal and is_ambiguous(value)):
+        if "_" in value or is_ambiguous(value, _IN_DOUBT.get(decimal, "")):
             return None
-        mark = decimal or ("," if value.rfind(",") > value.rfind(".") else ".")
+        last = "," if value.rfind(",") > value.rfind(".") else "."
+        mark = last if decimal in _IN_DOUBT else decimal
         if _GROUPED[mark].fullmatch(value):
             value = re.sub("[.' ]" if mark == "," else "[,' ]", "", value)
         value = _TRUTH.get(value, value.replace(",", "."))

@@ -57,7 +57,11 @@ def sniff(
         raise RowError("the table is empty")
     found = _by_header(parsed, tree) if columns is None else None
     separator, skipped, names, width = found or _by_shape(parsed, tree, columns, target)
-    cells = [cell for start, _, row in parsed[separator] if start >= skipped for cell in row]
+    # Only the columns that the tree reads say what a decimal mark is; others may hold anything.
+    tested = {name_key(tree.features[feature].name) for feature in tree.tested}
+    read = [at for at, name in enumerate(names or ()) if name_key(name) in tested] or range(width)
+    rows = [row for start, _, row in parsed[separator] if start >= skipped and len(row) >= width]
+    cells = [row[at] for row in rows for at in read]
     return Dialect(separator, skipped, names, width, decimal or _decimal_mark(cells, separator))
 
 
@@ -142,10 +146,8 @@ def _names_columns(first: list[str], tree: Tree) -> bool:
 
 
 def _decimal_mark(cells: Sequence[str], separator: str) -> str:
-    commas = any(_COMMA_DECIMAL.fullmatch(cell) and not is_ambiguous(cell) for cell in cells)
-    points = [cell for cell in cells if _POINT_DECIMAL.fullmatch(cell)]
-    if any(not is_ambiguous(cell.replace(".", ",")) for cell in points):
-        return "" if commas else "."
-    if commas or (separator == ";" and not points):
-        return ","
-    return ""
+    clear = [cell for cell in cells if not is_ambiguous(cell)]
+    commas, points = (any(map(form.fullmatch, clear)) for form in (_COMMA_DECIMAL, _POINT_DECIMAL))
+    if commas != points:
+        return "," if commas else "."
+    return ";" if separator == ";" else ""
