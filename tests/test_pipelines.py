@@ -146,6 +146,7 @@ def test_a_category_that_the_pipeline_refuses_is_named():
     found = assert_alike(model, table, strangers=False)
     with pytest.raises(TreevizError, match="'city' is 'Nowhere'"):
         found.predict(table.assign(city="Nowhere"))
+    assert str(found.rules()).endswith("a missing category counts as an unseen one")
 
 
 @pytest.mark.parametrize("sparse_threshold", [0, 1])

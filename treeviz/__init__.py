@@ -37,6 +37,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Names load on first use, so that the command can prepare before numpy is imported."""
+        if name in ("plugins", "testing"):
+            return import_module(f"treeviz.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'treeviz' has no attribute {name!r}")
         return getattr(import_module(f"treeviz.{_HOMES.get(name, 'api')}"), name)

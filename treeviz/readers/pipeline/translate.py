@@ -105,6 +105,9 @@ def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
     # A linear leaf's weights apply to the encoded values.
     weighed = [replace(f, name=columns[f.column].name, made_by="Pipeline") for f in tree.features]
     notes = tuple(note for note in tree.origin.notes if note != UNTAUGHT_NOTE)
+    rule = tree.origin.missing_rule
+    if rule and any(c.categories is not None and not c.handles_missing for c in columns):
+        rule += "; a missing category counts as an unseen one"
     return replace(
         tree,
         feature=np.append(merged.codes, -1)[tree.feature],
@@ -112,7 +115,12 @@ def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
         features=(*merged.values, *(weighed if linear else ())),
         outcomes=replace(tree.outcomes, linear=linear),
         inputs=inputs,
-        origin=replace(tree.origin, source=f"{tree.origin.source} in a Pipeline", notes=notes),
+        origin=replace(
+            tree.origin,
+            source=f"{tree.origin.source} in a Pipeline",
+            notes=notes,
+            missing_rule=rule,
+        ),
         encoder=Encoder(
             partial(_transform, steps, inputs), tree, any(c.needs_row for c in columns)
         ),
