@@ -1,12 +1,9 @@
 """Starts the command as quickly as Python allows."""
 
 import gc
-import os
 
 
 def main() -> None:
-    # treeviz does no linear algebra, and starting BLAS's threads is a third of importing numpy.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     from treeviz import cli
 

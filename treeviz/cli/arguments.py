@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
-from treeviz.api import model_of, refuse_overwrite
+from treeviz.api import load_with, refuse_overwrite
 from treeviz.errors import OptionError
 from treeviz.files import write_files
 from treeviz.limits import MAX_FILE_BYTES
 from treeviz.options import LoadOptions, specs
-from treeviz.plugins.specs import FileContent, Model
+from treeviz.plugins.specs import FileContent
 from treeviz.routing.table import Table
 from treeviz.text import encodable
 from treeviz.tree import Tree
@@ -137,16 +137,16 @@ def output_argument(help: str, multiple: bool = False) -> Decorator:
     return click.option("-o", "--output", type=kind, multiple=multiple, help=help)
 
 
-def open_source(source: str, how: LoadOptions) -> Model:
+def named_source(source: str) -> str | FileContent:
     if source != "-":
-        return model_of(source, how)
-    return model_of(FileContent("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)), how)
+        return source
+    return FileContent("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
 
 
 def open_tree(source: str, how: LoadOptions, table: Path | None = None) -> Tree:
     if source == "-" == str(table):
         raise OptionError("the tree and the table cannot both come from standard input")
-    return open_source(source, how.beside(table)).tree(how.index or 0)
+    return load_with(named_source(source), how.beside(table))
 
 
 def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:

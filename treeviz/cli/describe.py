@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from treeviz.api import model_of
 from treeviz.cli import arguments
 from treeviz.errors import OptionError, RowError
 from treeviz.options import LoadOptions
@@ -100,7 +101,7 @@ def convert(source: str, output: Path | None, **given: Any) -> None:
 def info(source: str, **given: Any) -> None:
     """Summarise a tree, or an ensemble and its trees."""
     how = LoadOptions(**given)
-    model = arguments.open_source(source, how)
+    model = model_of(arguments.named_source(source), how)
     whole = model.count > 1 and how.index is None
     lines = _ensemble(model) if whole else _summary(model.tree(how.index or 0))
     plain = arguments.needs_plain_signs()

@@ -8,7 +8,7 @@ from treeviz.plugins.specs import Backend, FileContent, Model, Reader, hookimpl
 from treeviz.present.diagram import BoxStyle, Diagram, EdgeStyle, Node
 from treeviz.present.themes import channels
 from treeviz.scene.contents import BASELINE, CAPTION, DETAIL, EDGE, HEADING, Marks, Texts
-from treeviz.scene.outlines import ARROW, CORNER, arrowheads, outline
+from treeviz.scene.outlines import ARROW, CORNER, arrowheads, outline, shaft_ends
 from treeviz.scene.rulers import CellRuler, Ruler, is_wide, stands_alone, wrap_line
 from treeviz.scene.scene import Scene
 from treeviz.text import isolated
@@ -52,6 +52,7 @@ __all__ = [
     "is_wide",
     "isolated",
     "outline",
+    "shaft_ends",
     "stands_alone",
     "wrap_line",
 ]

@@ -47,8 +47,14 @@ def outline(kind: str, width: float, height: float, em: float) -> tuple[Array, b
     ), True
 
 
+def shaft_ends(edges: Array, em: float, share: float = 0.9) -> Array:
+    """Where each edge's line stops, `share` of an arrowhead short of its tip."""
+    ends: Array = edges[:, 5] - np.sign(edges[:, 5] - edges[:, 4]) * ARROW * em * share
+    return ends
+
+
 def arrowheads(edges: Array, em: float) -> Array:
     """Three corners for the end of each edge, the tip first."""
-    tips, along = edges[:, 5], np.sign(edges[:, 5] - edges[:, 4]) * ARROW * em
-    aside = along[:, ::-1] * 0.42
-    return np.stack([tips, tips - along + aside, tips - along - aside], axis=1)
+    tips, bases = edges[:, 5], shaft_ends(edges, em, 1)
+    aside = (tips - bases)[:, ::-1] * 0.42
+    return np.stack([tips, bases + aside, bases - aside], axis=1)

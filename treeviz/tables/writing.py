@@ -26,9 +26,9 @@ def csv_text(rows: list[list[str]]) -> str:
     text = "\n".join(map(",".join, rows)) + "\n"
     suspect = any(sign in text for sign in "-+=@") and _SUSPECT.search(text)
     flat = text.replace("\n", "")
-    simple = len(text) - len(flat) == len(rows) and text.count(",") == sum(map(len, rows)) - len(
-        rows
-    )
+    breaks, commas = len(text) - len(flat), text.count(",")
+    simple = breaks == len(rows) and breaks + commas == sum(map(len, rows))
+    # Unless every comma and break is a separator, "-1,x" may be one cell and no number.
     if suspect or not flat.isprintable() or (not simple and "-" in text):
         rows = [[cell if cell.isalnum() else inert(cell) for cell in row] for row in rows]
     elif simple and '"' not in text:

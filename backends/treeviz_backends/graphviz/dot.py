@@ -5,7 +5,17 @@ from collections.abc import Iterator, Sequence
 import graphviz
 import numpy as np
 
-from treeviz.plugins import ARROW, Array, BoxStyle, Coded, EdgeStyle, Ruler, Scene, is_wide
+from treeviz.plugins import (
+    ARROW,
+    Array,
+    BoxStyle,
+    Coded,
+    EdgeStyle,
+    Ruler,
+    Scene,
+    is_wide,
+    shaft_ends,
+)
 from treeviz_backends.bulk_text import assembled, joined, numerals
 
 _BATCH = 20_000
@@ -140,7 +150,7 @@ def _route(scene: Scene, rows: slice) -> tuple[Array | str, ...]:
     """Two splines, so that the line stops for the label."""
     points, labels = scene.edges(rows.start, rows.stop), scene.labels[rows]
     arrows = scene.diagram.theme.arrows
-    base = points[:, 5] - np.sign(points[:, 5] - points[:, 4]) * ARROW * scene.font_size * arrows
+    base = shaft_ends(points, scene.font_size, 1 if arrows else 0)
     text = _points(
         scene,
         np.concatenate(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from treeviz.plugins import ARROW, Array, Scene, arrowheads, outline
+from treeviz.plugins import Array, Scene, arrowheads, outline, shaft_ends
 
 _BATCH = 400  # shapes in a path; Agg slows down on more
 _DASHES = (3.0, 2.2)
@@ -57,7 +57,7 @@ class Shapes:
             points, width = self._snapped(self.edges[group], style.width * em)
             if self.scene.diagram.theme.arrows:
                 yield Shape(_polygons(arrowheads(points, em)), style.color)
-                points[:, 5] -= np.sign(points[:, 5] - points[:, 4]) * ARROW * em * 0.9
+                points[:, 5] = shaft_ends(points, em)
             path = Path(points.reshape(-1, 2), np.tile(codes, len(group)))
             yield Shape(path, None, style.color, width)
 

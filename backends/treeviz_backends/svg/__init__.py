@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeviz.plugins import Job, Scene, arrowheads
+from treeviz.plugins import Job, Scene, arrowheads, shaft_ends
 from treeviz_backends.bulk_text import assembled, joined, numerals
 from treeviz_backends.svg.elements import Elements, edge_attributes, escaped, root_attributes
 
@@ -46,9 +46,7 @@ def _edges(scene: Scene) -> Iterator[str]:
     styles, points = scene.diagram.edge_style, scene.edges()
     if scene.diagram.theme.arrows:
         heads = numerals(arrowheads(points, scene.font_size)).reshape(-1, 6)
-        points[:, 5] -= (
-            points[:, 5] - arrowheads(points, scene.font_size)[:, 1:].mean(axis=1)
-        ) * 0.9
+        points[:, 5] = shaft_ends(points, scene.font_size)
     text = numerals(points).reshape(-1, 12)
     moves = ("M", " ", "L", " ", " ", " ", " ", " ", "M", " ", "L", " ")
     for code, style in sorted(enumerate(styles.values), key=lambda entry: entry[1].on_path):
