@@ -192,6 +192,17 @@ def test_the_index_that_pandas_writes_is_not_a_feature(tmp_path):
     assert predictions(run("classify", tmp_path / "t", "-", stdin=",x\n0,9\n1,2\n")) == ["R", "L"]
 
 
+def test_a_first_row_of_column_numbers(tmp_path):
+    (tmp_path / "t").write_text("{'index': 1, 'value': 5, 'left': 'L', 'right': 'R'}")
+    for table in (",0,1\n0,2,9\n", "0,1,2,3\n2,9,0,0\n"):
+        assert predictions(run("classify", tmp_path / "t", "-", stdin=table)) == ["R"]
+    table = "0,1\n2,9\n"
+    assert "a header or data" in run("classify", tmp_path / "t", "-", stdin=table).err
+    for columns, expected in (("0,1", ["R"]), ("a,b", ["L", "R"])):
+        done = run("classify", tmp_path / "t", "-", "--columns", columns, stdin=table)
+        assert predictions(done) == expected
+
+
 def test_bad_rows_keep_their_place(tree):
     table = 'sky,wind speed\nfog,1\n\n"two\nlines",1\nrain,fast\n'
     table += 'rain\nrain,1,2\nrain,"1,234"\nrain,\nrain,1\n'

@@ -538,3 +538,7 @@ def test_a_model_without_names_never_guesses_by_name():
         np.testing.assert_array_equal(found.apply(from_one), model.apply(X))
     with pytest.raises(TreevizError, match="no feature names"):
         found.classify(dict(zip("edcba", X[0])))
+    rows = [dict(zip("edcba", row)) for row in X[:9]]
+    for options in ({"data": rows}, {"data": [{**row, "y": 1} for row in rows], "target": "y"}):
+        with pytest.raises(TreevizError, match="no feature names"):
+            treeviz.render(found, **options)

@@ -90,7 +90,7 @@ def gather(tree: Tree, options: Options) -> tuple[Tree, Rows | None, Rows | None
         table, answers = _split_target(as_table(options.data), options.target)
         if not table.n_rows:
             raise RowError("data has no rows")
-        if not tree.inputs.named and table.width == len(tree.inputs.names):
+        if not tree.inputs.named and table.ordered and table.width == len(tree.inputs.names):
             names = table.names or ()
             if (
                 names

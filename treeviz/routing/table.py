@@ -69,7 +69,7 @@ class Table:
         def column(index: int) -> Any:
             return self.column(index + (index >= position))
 
-        return Table(self.n_rows, self.width - 1, column, names, native, self.is_text, self.decimal)
+        return replace(self, width=self.width - 1, column=column, names=names, native=native)
 
     def row(self, position: int) -> Table:
         if not -self.n_rows <= position < self.n_rows:

@@ -138,8 +138,15 @@ def _names_columns(first: list[str], tree: Tree) -> bool:
     """A first row is a header if it has words where the tree expects numbers or known values."""
     cells = first[1:] if len(first) > 1 and not first[0] else first
     tested = [f for f in map(tree.features.__getitem__, tree.tested) if 0 <= f.column < len(cells)]
-    numbered = cells == list(map(str, range(len(cells)))) and len(cells) == len(tree.inputs.names)
-    return (numbered and len(cells) > 2) or all(
+    if len(first) > 1 and cells == list(map(str, range(len(cells)))):  # as pandas names columns
+        if first[0] and len(first) <= 3:
+            row = ",".join(first)
+            raise RowError(
+                f"the first row, {row}, could be a header or data; "
+                f"give --columns {row} for a header, or other names for data"
+            )
+        return True
+    return all(
         to_number(cells[f.column], ",") is None and cells[f.column] not in map(str, f.categories)
         for f in tested
     )
