@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 WATERMELON = ROOT / "examples" / "watermelon.json"
+SAVED = ROOT / "tests" / "saved" / "version-1"
 SKY = {"sky": {"sun": "go", "rain": {"wind": {"weak": "go", "strong": "stay"}}}}
 WORDS = ["a", "yes", "好瓜", "petal width", "two\nlines", "W" * 14, "a much longer label " * 3]
 

@@ -7,7 +7,6 @@ import pprint
 import random
 import warnings
 from collections import OrderedDict, defaultdict
-from pathlib import Path
 
 import joblib
 import lightgbm
@@ -145,19 +144,6 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
         file.truncate(2**30 + 1)
     with pytest.raises(TreevizError, match="limit of 1,024 MiB"):
         treeviz.load(tmp_path / "big")
-
-
-def test_format_version_1_keeps_opening():
-    tree = treeviz.load(Path(__file__).parent / "saved" / "version-1.json")
-    rows = [
-        {"tenure": 32, "city": "Lima"},
-        {"tenure": 33, "city": "Lima"},
-        {"tenure": None, "city": "Nowhere"},
-    ]
-    assert tree.predict(rows).tolist() == ["leaves", "stays", "stays"]
-    assert "is not Lima" in treeviz.render(tree)
-    with pytest.raises(TreevizError, match="format version 2"):
-        treeviz.load({**json.loads(tree.to_json()), "treeviz": 2})
 
 
 def valid_file(kind, folder):
