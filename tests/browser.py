@@ -16,10 +16,12 @@ QUIET = [
 
 
 @contextmanager
-def chromium():
+def chromium(**environment):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=QUIET, env={**os.environ, **environment}
+        )
         yield browser
         browser.close()
