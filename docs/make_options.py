@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from treeviz.options import LoadOptions, Options, specs
+from treeviz.views.options import LoadOptions, Options, specs
 from treeviz_backends import treeviz_backends
 
 INTRODUCTION = """# Options

@@ -113,7 +113,7 @@ def pdf_lines(pdf):
 
 def scene_of(source, ruler=None, **options):
     import treeviz
-    from treeviz.job import Job
+    from treeviz.plugins.job import Job
 
     return Job(treeviz.load(source), "svg", treeviz.Options(**options)).scene(ruler)
 

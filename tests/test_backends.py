@@ -265,7 +265,7 @@ def test_a_chosen_font():
 
 
 def test_a_png_too_large_to_open_is_folded_or_refused():
-    from treeviz.job import Job
+    from treeviz.plugins.job import Job
 
     tree = treeviz.load(chain(3_000))
     scene, dpi = Job(tree, "png", treeviz.Options()).raster(Ruler())

@@ -265,7 +265,7 @@ def test_svg_text_stays_in_its_box_in_any_font(visit, font):
 
 
 def test_two_explorers_in_one_notebook_do_not_interfere(browser, monkeypatch):
-    from treeviz.notebook import display
+    from treeviz.api.notebook import display
 
     frames = []
     monkeypatch.setattr(

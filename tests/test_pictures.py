@@ -23,7 +23,7 @@ from support import (
 )
 from treeviz import TreevizError
 from treeviz.plugins import EDGE
-from treeviz.present.themes import THEMES, contrast
+from treeviz.scene.themes import THEMES, contrast
 
 
 def accounted_leaves(diagram):

@@ -4,11 +4,11 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treeviz.api import coordinates, load, plot, render, save, show
-    from treeviz.errors import TreevizError, TreevizWarning
-    from treeviz.options import Options
-    from treeviz.present.diagram import NodeInfo
-    from treeviz.tree import Tree
+    from treeviz.api.drawing import coordinates, load, plot, render, save, show
+    from treeviz.model.tree import Tree
+    from treeviz.util.errors import TreevizError, TreevizWarning
+    from treeviz.views.options import Options
+    from treeviz.views.tree.diagram import NodeInfo
 
 __version__ = "0.1.0"
 
@@ -26,7 +26,11 @@ __all__ = [
     "show",
 ]
 
-_HOMES = {"NodeInfo": "present.diagram", "TreevizError": "errors", "TreevizWarning": "errors"}
+_HOMES = {
+    "NodeInfo": "views.tree.diagram",
+    "TreevizError": "util.errors",
+    "TreevizWarning": "util.errors",
+}
 
 
 def __dir__() -> list[str]:
@@ -41,4 +45,4 @@ if not TYPE_CHECKING:
             return import_module(f"treeviz.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'treeviz' has no attribute {name!r}")
-        return getattr(import_module(f"treeviz.{_HOMES.get(name, 'api')}"), name)
+        return getattr(import_module(f"treeviz.{_HOMES.get(name, 'api.drawing')}"), name)

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from treeviz.api import render
-from treeviz.errors import TreevizWarning
+from treeviz.api.drawing import render
+from treeviz.model.tree import Tree
 from treeviz.plugins.registry import registry
 from treeviz.plugins.specs import Backend
-from treeviz.tree import Tree
+from treeviz.util.errors import TreevizWarning
 
 AWKWARD_LABELS = (
     *("price $5-$10", "a<b & c>d", 'say "hi"', "C:\\new\\", "\\N", "<b>x</b>", "&amp;", "a:b"),

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, p
 import treeviz
 import treeviz_backends
 from timing import medians, peak_megabytes, program
-from treeviz.job import Job
+from treeviz.plugins.job import Job
 
 WATERMELON = Path(__file__).parents[2] / "examples" / "watermelon.json"
 TREEVIZ = Path(sys.executable).with_name("treeviz")

@@ -8,7 +8,7 @@ import numpy as np
 import treeviz
 from peers import TREEVIZ, fitted
 from timing import medians, peak_megabytes, program
-from treeviz.job import Job
+from treeviz.plugins.job import Job
 
 
 def bushy(nodes, seed):

@@ -11,8 +11,8 @@ import treeviz
 from treeviz.cli.classify import classify
 from treeviz.cli.describe import backends, convert, explain, info, rules
 from treeviz.cli.draw import draw
-from treeviz.errors import TreevizError, TreevizWarning
-from treeviz.text import one_line
+from treeviz.util.errors import TreevizError, TreevizWarning
+from treeviz.util.text import one_line
 
 
 @click.group(

@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from treeviz.api import load_with, refuse_overwrite
-from treeviz.errors import OptionError
-from treeviz.files import write_files
-from treeviz.limits import MAX_FILE_BYTES
-from treeviz.options import LoadOptions, specs
+from treeviz.api.drawing import load_with, refuse_overwrite
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import FileContent
-from treeviz.routing.table import Table
-from treeviz.text import encodable
-from treeviz.tree import Tree
+from treeviz.tables.table import Table
+from treeviz.util.errors import OptionError
+from treeviz.util.files import write_files
+from treeviz.util.limits import MAX_FILE_BYTES
+from treeviz.util.text import encodable
+from treeviz.views.options import LoadOptions, specs
 
 Decorator = Callable[[Any], Any]
 _SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")

@@ -12,22 +12,22 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from treeviz.bulk import without_collector
+from treeviz.analysis.target import is_scorable, read_target, unmatched
 from treeviz.cli import arguments
-from treeviz.errors import OptionError
-from treeviz.options import LoadOptions, Options
-from treeviz.present.numbers import short
-from treeviz.present.outcomes import caveat
+from treeviz.model.tree import Tree
 from treeviz.routing.binding import Binding
 from treeviz.routing.route import route_table
-from treeviz.routing.table import distinct, name_key
-from treeviz.target import is_scorable, read_target, unmatched
-from treeviz.text import counted, one_line
-from treeviz.tree import Tree
+from treeviz.tables.table import distinct, name_key
+from treeviz.util.collector import without_collector
+from treeviz.util.errors import OptionError
+from treeviz.util.text import counted, one_line
+from treeviz.views.options import LoadOptions, Options
+from treeviz.wording.numbers import short
+from treeviz.wording.outcomes import caveat
 
 if TYPE_CHECKING:
-    from treeviz.routing.table import Table
     from treeviz.tables.reading import Batch, TableFile
+    from treeviz.tables.table import Table
 
 _REASONS_SHOWN = 100
 _QUIET_SECONDS = 0.7

@@ -6,17 +6,17 @@ from typing import Any
 
 import click
 
-from treeviz.api import model_of
+from treeviz.api.drawing import model_of
 from treeviz.cli import arguments
-from treeviz.errors import OptionError, RowError
-from treeviz.options import LoadOptions
+from treeviz.model.tree import Tree
 from treeviz.plugins.registry import registry, resolve
 from treeviz.plugins.specs import Model
-from treeviz.present.outcomes import feature_notes, meaning, place
 from treeviz.routing.route import route_row
-from treeviz.routing.table import Table
-from treeviz.text import counted, one_line
-from treeviz.tree import Tree
+from treeviz.tables.table import Table
+from treeviz.util.errors import OptionError, RowError
+from treeviz.util.text import counted, one_line
+from treeviz.views.options import LoadOptions
+from treeviz.wording.outcomes import feature_notes, meaning, place
 
 _NAMES_LISTED = 30
 
@@ -40,8 +40,8 @@ def explain(
     **given: Any,
 ) -> int:
     """Show each test that a row meets, and its leaf."""
-    from treeviz.explain import explain as explained
     from treeviz.tables.reading import TableOptions, open_table, read_table
+    from treeviz.wording.explanation import explain as explained
 
     if (table is None) != isinstance(row, Table):
         raise OptionError("give either --row name=value,... or a TABLE")
@@ -74,7 +74,7 @@ def explain(
 @arguments.source_arguments()
 def rules(source: str, output: Path | None, format: str | None, **given: Any) -> None:
     """List one if-then rule for each leaf."""
-    from treeviz.rules import Rules
+    from treeviz.api.rules import Rules
 
     as_csv = format == "csv" or (
         format is None and output is not None and output.suffix.lower() == ".csv"

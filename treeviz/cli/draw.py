@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from treeviz.api import format_of, plan, produce, refuse_overwrite, standard_output
+from treeviz.api.drawing import format_of, plan, produce, refuse_overwrite, standard_output
 from treeviz.cli import arguments
-from treeviz.errors import OptionError
-from treeviz.files import write_files
-from treeviz.job import Job
-from treeviz.options import Options, split_options
+from treeviz.plugins.job import Job
 from treeviz.plugins.registry import registry
+from treeviz.util.errors import OptionError
+from treeviz.util.files import write_files
+from treeviz.views.options import Options, split_options
 
 
 @click.command()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.layout.shape import Shape
+from treeviz.model.shape import Shape
+from treeviz.util.columns import Array
 
 
 def unit_coordinates(shape: Shape) -> Array:

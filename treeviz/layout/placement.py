@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviz.columns import Array
 from treeviz.layout.leaves import leaves_layout
-from treeviz.layout.shape import Shape
 from treeviz.layout.tidy import tidy_layout
+from treeviz.model.shape import Shape
+from treeviz.util.columns import Array
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from array import array
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.layout.shape import Shape
+from treeviz.model.shape import Shape
+from treeviz.util.columns import Array
 
 _CENTRING_ROUNDS = 8
 

@@ -11,9 +11,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.layout.shape import Shape
 from treeviz.layout.squeeze import squeezed
+from treeviz.model.shape import Shape
+from treeviz.util.columns import Array
 
 
 class _Side:

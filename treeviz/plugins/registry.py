@@ -9,10 +9,10 @@ from typing import Any
 
 import pluggy
 
-from treeviz.errors import OptionError, TreevizError, TreevizWarning, did_you_mean
+from treeviz.plugins import builtin_readers
 from treeviz.plugins.specs import Backend, Hooks, Reader
-from treeviz.readers import builtin
-from treeviz.text import one_line
+from treeviz.util.errors import OptionError, TreevizError, TreevizWarning, did_you_mean
+from treeviz.util.text import one_line
 
 
 class Registry:
@@ -68,7 +68,7 @@ def _joined(known: Mapping[str, Any], results: list[Any], kind: type) -> dict[st
 @cache
 def registry() -> Registry:
     points = sorted(entry_points(group="treeviz"), key=lambda p: (p.name != "builtin", p.name))
-    found = Registry([("readers", lambda: builtin), *((p.name, p.load) for p in points)])
+    found = Registry([("readers", lambda: builtin_readers), *((p.name, p.load) for p in points)])
     for name, reason in found.broken.items():
         warn_broken(name, reason)
     return found

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
-    from treeviz.tree import Tree
+    from treeviz.model.tree import Tree
 
 hookimpl = pluggy.HookimplMarker("treeviz")
 hookspec = pluggy.HookspecMarker("treeviz")

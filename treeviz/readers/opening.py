@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from treeviz.bulk import without_collector
-from treeviz.errors import OptionError, SourceError, quoted
-from treeviz.limits import MAX_FILE_BYTES, check_bytes
+from treeviz.model.tree import Tree
 from treeviz.plugins.registry import registry, resolve, warn_broken
 from treeviz.plugins.specs import FileContent, Model, Reader
-from treeviz.tree import Tree
+from treeviz.util.collector import without_collector
+from treeviz.util.errors import OptionError, SourceError, quoted
+from treeviz.util.limits import MAX_FILE_BYTES, check_bytes
 
 # Protocols 2 and up; a dict or an object in protocols 0 and 1; joblib's compressors.
 _PICKLE = re.compile(

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from treeviz.columns import Array, Coded
-from treeviz.errors import RowError, listed, quoted
-from treeviz.parts import Feature
+from treeviz.model.cuts import LIGHTGBM_ZERO
+from treeviz.model.parts import Feature
 from treeviz.routing.cityhash import category_hash
-from treeviz.routing.cuts import LIGHTGBM_ZERO
-from treeviz.routing.table import Table, as_table, distinct
-from treeviz.routing.values import Matcher, is_missing
-from treeviz.text import counted
+from treeviz.tables.table import Table, as_table, distinct
+from treeviz.util.cells import Matcher, is_missing
+from treeviz.util.columns import Array, Coded
+from treeviz.util.errors import RowError, listed, quoted
+from treeviz.util.text import counted
 
 if TYPE_CHECKING:
-    from treeviz.tree import Tree
+    from treeviz.model.tree import Tree
 
 Reading = tuple[Array, Array | None]  # values, and which of them cannot be used
 

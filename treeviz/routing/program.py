@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treeviz.columns import Array, ranks_within
-from treeviz.parts import LE, LT, MISSING, NO_OP, OTHER
-from treeviz.routing.values import aliases
+from treeviz.model.parts import LE, LT, MISSING, NO_OP, OTHER
+from treeviz.util.cells import aliases
+from treeviz.util.columns import Array, ranks_within
 
 if TYPE_CHECKING:
-    from treeviz.tree import Tree
+    from treeviz.model.tree import Tree
 
 LOW, HIGH, ABSENT, INVALID = range(4)
 _BLOCK = 16_384  # rows stepped together; their state stays in the processor's cache

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array, objects
-from treeviz.errors import RowError, listed, quoted
-from treeviz.parts import NO_OP
+from treeviz.model.parts import NO_OP
+from treeviz.model.tree import NO_DEFAULT, Tree
 from treeviz.routing.binding import Binding
-from treeviz.routing.table import Table, as_row, as_table
-from treeviz.routing.values import is_ambiguous, is_blank, to_number
-from treeviz.tree import NO_DEFAULT, Tree
+from treeviz.tables.table import Table, as_row, as_table
+from treeviz.util.cells import is_ambiguous, is_blank, to_number
+from treeviz.util.columns import Array, objects
+from treeviz.util.errors import RowError, listed, quoted
 
 _DENSE_CELLS = 1 << 23  # a sparse matrix is made dense this many cells at a time
 

@@ -1,1 +1,1 @@
-"""A Diagram measured and laid out: finished geometry in a backend's unit."""
+"""Shapes and text to paint, and the rulers and colours to make them with. No trees."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from treeviz.present.diagram import Diagram, Key
 from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
+from treeviz.views.tree.diagram import Diagram, Key
 
 _TITLE = 1.35
 _SWATCH, _SCALE_STEP, _BETWEEN_KEYS, _AROUND_SWATCH = 0.8, 0.45, 1.4, 0.35

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviz.columns import Array
+from treeviz.util.columns import Array
 
 CORNER = 0.36  # ems
 ARROW = 0.6

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.text import encodable
+from treeviz.util.columns import Array
+from treeviz.util.text import encodable
 
 _BATCH = 50_000  # lines measured at once, at 12 bytes a character
 # DejaVu Sans, from the space to the tilde, in hundredths of an em. Few fonts are wider.

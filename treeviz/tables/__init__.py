@@ -1,1 +1,1 @@
-"""CSV and TSV files as people save them."""
+"""Tables of rows: arrays, frames and lists, and CSV files as people save them."""

@@ -13,13 +13,13 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
-from treeviz.bulk import without_collector
-from treeviz.errors import RowError
-from treeviz.files import encoding_of
-from treeviz.routing.table import Table
+from treeviz.model.tree import Tree
 from treeviz.tables.sniffing import Dialect, rows_of, sniff
-from treeviz.text import counted
-from treeviz.tree import Tree
+from treeviz.tables.table import Table
+from treeviz.util.collector import without_collector
+from treeviz.util.errors import RowError
+from treeviz.util.files import encoding_of
+from treeviz.util.text import counted
 
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 300

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.errors import RowError, listed, quoted
-from treeviz.routing.table import name_key
-from treeviz.routing.values import is_ambiguous, to_number
-from treeviz.text import counted
-from treeviz.tree import Tree
+from treeviz.model.tree import Tree
+from treeviz.tables.table import name_key
+from treeviz.util.cells import is_ambiguous, to_number
+from treeviz.util.errors import RowError, listed, quoted
+from treeviz.util.text import counted
 
 _SEPARATORS = ",", "\t", ";", "|", "，", " "
 _COMMA_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")

@@ -5,7 +5,7 @@ import io
 import re
 from typing import Any
 
-from treeviz.text import clean
+from treeviz.util.text import clean
 
 _FORMULA = re.compile(r"\s*[-+=@]")
 _NUMBER = re.compile(r"\s*[-+]([\d.,' ]*\d[.,]?([eE][-+]?\d+)?%?|inf)?\s*")

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.errors import OptionError, listed, quoted
-from treeviz.parts import GT, LEARNED, LT, MISSING, NO_OP, OPERATORS, OTHER
-from treeviz.routing.values import is_missing, plain_key, to_number
+from treeviz.model.parts import GT, LEARNED, LT, MISSING, NO_OP, OPERATORS, OTHER
+from treeviz.util.cells import is_missing, plain_key, to_number
+from treeviz.util.errors import OptionError, listed, quoted
 
 _BOUND = r"(<=|>=|<|>|≤|≥)\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
 _BOUND_KEY = re.compile(rf"\s*{_BOUND}\s*")

@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.bulk import without_collector
-from treeviz.columns import Coded
-from treeviz.errors import SourceError, quoted
-from treeviz.layout.shape import Shape
-from treeviz.limits import MAX_DEPTH, MAX_NODES, check_size
-from treeviz.parts import Branches, Feature, Inputs, Origin, Outcomes
+from treeviz.model.parts import Branches, Feature, Inputs, Origin, Outcomes
+from treeviz.model.shape import Shape
+from treeviz.model.tree import Tree
 from treeviz.readers.handmade.dialects import (
     Leaf,
     Malformed,
@@ -21,7 +18,10 @@ from treeviz.readers.handmade.dialects import (
     parser_for,
     plain,
 )
-from treeviz.tree import Tree
+from treeviz.util.collector import without_collector
+from treeviz.util.columns import Coded
+from treeviz.util.errors import SourceError, quoted
+from treeviz.util.limits import MAX_DEPTH, MAX_NODES, check_size
 
 _D3_REFUSAL = "a d3 tree does not say which child is which side; export the model itself"
 _MAX_COLUMN = 1_000_000

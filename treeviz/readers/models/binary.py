@@ -6,11 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array, Coded
-from treeviz.errors import SourceError
-from treeviz.layout.shape import Shape
-from treeviz.limits import check_size
-from treeviz.parts import (
+from treeviz.model.parts import (
     LE,
     LEARNED,
     MISSING,
@@ -22,7 +18,11 @@ from treeviz.parts import (
     Origin,
     Outcomes,
 )
-from treeviz.tree import Tree
+from treeviz.model.shape import Shape
+from treeviz.model.tree import Tree
+from treeviz.util.columns import Array, Coded
+from treeviz.util.errors import SourceError
+from treeviz.util.limits import check_size
 
 
 @dataclass(frozen=True)

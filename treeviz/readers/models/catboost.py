@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.errors import SourceError
-from treeviz.limits import check_size
-from treeviz.parts import Feature, Origin, Outcomes
+from treeviz.model.parts import Feature, Origin, Outcomes
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import FileContent, Model
 from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs
 from treeviz.routing.cityhash import category_hash
-from treeviz.tree import Tree
+from treeviz.util.errors import SourceError
+from treeviz.util.limits import check_size
 
 _KINDS = ("float_features", "categorical_features", "text_features", "embedding_features")
 _REFUSAL = "CatBoost computes it from its training data; use the model's own predict"

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.errors import SourceError
-from treeviz.parts import LE, LT, Feature, Linear, Origin, Outcomes
+from treeviz.model.cuts import LIGHTGBM_ZERO, cuts
+from treeviz.model.parts import LE, LT, Feature, Linear, Origin, Outcomes
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import FileContent, Model
 from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs, set_bits
-from treeviz.routing.cuts import LIGHTGBM_ZERO, cuts
-from treeviz.tree import Tree
+from treeviz.util.columns import Array
+from treeviz.util.errors import SourceError
 
 _NO_MISSING, _ZERO_IS_MISSING = 0, 1
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.errors import SourceError
-from treeviz.parts import Feature, Inputs, Origin, Outcomes
+from treeviz.model.parts import Feature, Inputs, Origin, Outcomes
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import Model
 from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs, set_bits
 from treeviz.readers.opening import open_model
-from treeviz.routing.values import is_missing
-from treeviz.tree import Tree
+from treeviz.util.cells import is_missing
+from treeviz.util.columns import Array
+from treeviz.util.errors import SourceError
 
 _BITSET, _HASHED = 1, 2  # values of `split_kind`
 _MISSING_RULE = "the branch with more samples (the second, if they are equal)"

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.errors import SourceError
-from treeviz.parts import LT, Feature, Origin, Outcomes
+from treeviz.model.parts import LT, Feature, Origin, Outcomes
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import FileContent, Model
 from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs
 from treeviz.readers.syntax.ubjson import parse_ubjson
-from treeviz.tree import Tree
+from treeviz.util.columns import Array
+from treeviz.util.errors import SourceError
 
 UNTAUGHT_NOTE = "A missing number takes the ≥ branch."
 _MAX_CATEGORY = 1 << 24

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array, Coded, objects
-from treeviz.parts import GT, LE, LEARNED, LT, MISSING, NO_OP, OTHER, Feature
+from treeviz.model.cuts import boundary
+from treeviz.model.parts import GT, LE, LEARNED, LT, MISSING, NO_OP, OTHER, Feature
+from treeviz.model.tree import Tree
 from treeviz.readers.pipeline.trace import Column
-from treeviz.routing.cuts import boundary
 from treeviz.routing.route import first_steps
-from treeviz.tree import Tree
+from treeviz.util.columns import Array, Coded, objects
 
 _SEARCH_LIMIT = 1e37  # far beyond real data, and within float32
 _PROBES = 4096  # values sent through the steps in one round of the search

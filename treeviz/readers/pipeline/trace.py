@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Array
-from treeviz.routing.values import is_missing
+from treeviz.util.cells import is_missing
+from treeviz.util.columns import Array
 
 _RISING = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Binarizer"}
 _RISING |= {"PowerTransformer", "QuantileTransformer"}

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.columns import Coded
-from treeviz.parts import Encoder, Inputs
+from treeviz.model.parts import Encoder, Inputs
+from treeviz.model.tree import Tree
 from treeviz.plugins.specs import Model
 from treeviz.readers.models.binary import model_inputs
 from treeviz.readers.models.xgboost import UNTAUGHT_NOTE
 from treeviz.readers.opening import open_model
 from treeviz.readers.pipeline.restate import Restater
 from treeviz.readers.pipeline.trace import Column, Untraceable, trace
-from treeviz.tree import Tree
+from treeviz.util.columns import Coded
 
 
 def read_pipeline(pipeline: Any) -> Model:

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.errors import SourceError, quoted
-from treeviz.files import encoding_of
-from treeviz.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
+from treeviz.util.errors import SourceError, quoted
+from treeviz.util.files import encoding_of
+from treeviz.util.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
 
 # Space, comments, and the fences of a pasted code block.
 _SKIP = r"(?:[\s\ufeff\x1a]++|(?:\#|//|```)[^\r\n]*+|\\\r?\n)*+"

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.errors import SourceError
-from treeviz.files import encoding_of
-from treeviz.limits import MAX_SLOW_PARSE_BYTES, check_bytes
+from treeviz.util.errors import SourceError
+from treeviz.util.files import encoding_of
+from treeviz.util.limits import MAX_SLOW_PARSE_BYTES, check_bytes
 
 _PLAIN = re.compile(
     r"collections\.(OrderedDict|defaultdict)|(builtins|__builtin__)\.(dict|list|int|str|bytes)"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.errors import SourceError
+from treeviz.util.errors import SourceError
 
 _NUMBERS = {ord(mark): struct.Struct(f">{code}") for mark, code in zip("iUIlLdD", "bBhiqfd")}
 _CONSTANTS = {ord("Z"): None, ord("T"): True, ord("F"): False}

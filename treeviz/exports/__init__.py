@@ -1,0 +1,1 @@
+"""A tree written for other programs to read."""

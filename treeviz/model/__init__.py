@@ -1,0 +1,1 @@
+"""The stored tree, as plain data, and the ways to build one."""

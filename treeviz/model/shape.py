@@ -1,0 +1,61 @@
+"""The bare structure of an ordered tree, and sums along it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.util.columns import Array
+
+
+class Shape:
+    """Nodes in preorder: the subtree of node `i` is the range from `i` up to `end[i]`."""
+
+    def __init__(self, parent: Array) -> None:
+        self.parent = parent
+        self.n_nodes = len(parent)
+        sizes = [1] * self.n_nodes
+        for node, above in zip(range(self.n_nodes - 1, 0, -1), parent[:0:-1].tolist()):
+            sizes[above] += sizes[node]
+        self.size: Array = np.array(sizes, np.intp)
+        self.end: Array = np.arange(self.n_nodes) + self.size
+        self.is_leaf: Array = self.size == 1
+
+    @cached_property
+    def depth(self) -> Array:
+        return self.path_sums(np.ones(self.n_nodes)).astype(np.intp) - 1
+
+    @cached_property
+    def leaf_count(self) -> Array:
+        return self.subtree_sums(self.is_leaf)
+
+    @cached_property
+    def n_children(self) -> Array:
+        return np.bincount(self.parent[1:], minlength=self.n_nodes)
+
+    @cached_property
+    def is_last_child(self) -> Array:
+        last: Array = self.end == self.end[np.maximum(self.parent, 0)]
+        return last
+
+    def subtree_sums(self, values: Array) -> Array:
+        """For each node, the sum over itself and everything under it."""
+        running = np.cumsum(values, axis=0)
+        running = np.concatenate([np.zeros_like(running[:1]), running])
+        sums: Array = running[self.end] - running[:-1]
+        return sums
+
+    def path_sums(self, values: Array) -> Array:
+        """For each node, the sum over itself and its ancestors."""
+        expired = np.bincount(self.end, values, self.n_nodes + 1)[:-1]
+        return np.cumsum(values - expired)
+
+    def children(self, node: int) -> list[int]:
+        found, child, end = [], node + 1, self.end[node]
+        while child < end:
+            found.append(child)
+            child = int(self.end[child])
+        return found
+
+    def path(self, node: int) -> Array:
+        """The nodes from the root down to `node`."""
+        return np.flatnonzero(self.end[: node + 1] > node)

@@ -1,0 +1,49 @@
+"""The built-in readers, declared as any plugin declares its own. None imports a model library."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from treeviz.plugins.specs import FileContent, Reader, hookimpl
+
+
+def _made_by(source: object, package: str) -> bool:
+    return any(kind.__module__.partition(".")[0] == package for kind in type(source).__mro__)
+
+
+def _has_keys(source: Any, *keys: str) -> bool:
+    # Two keys at least, so that no ID3 tree matches, whatever its feature is called.
+    return isinstance(source, Mapping) and all(key in source for key in keys)
+
+
+def _is_xgboost(source: Any) -> bool:
+    if isinstance(source, FileContent):
+        return source.data[:2] in (b"{L", b"{i", b"{U") and b"learner" in source.data[:32]
+    return _made_by(source, "xgboost") or _has_keys(source, "learner", "version")
+
+
+def _is_lightgbm(source: Any) -> bool:
+    if isinstance(source, FileContent):
+        return source.data[:64].removeprefix(b"\xef\xbb\xbf").split()[:1] == [b"tree"] and (
+            b"version=" in source.data[:64]
+        )
+    return _made_by(source, "lightgbm") or _has_keys(source, "tree_info", "feature_infos")
+
+
+def _is_catboost(source: Any) -> bool:
+    if isinstance(source, FileContent):
+        return source.data.startswith(b"CBM1")
+    return _made_by(source, "catboost") or _has_keys(source, "features_info", "scale_and_bias")
+
+
+@hookimpl
+def treeviz_readers() -> list[Reader]:
+    models = "treeviz.readers.models"
+    return [
+        Reader(
+            "treeviz", "treeviz.exports.portable:read", lambda s: _has_keys(s, "treeviz", "nodes")
+        ),
+        Reader("xgboost", f"{models}.xgboost:read", _is_xgboost),
+        Reader("lightgbm", f"{models}.lightgbm:read", _is_lightgbm),
+        Reader("catboost", f"{models}.catboost:read", _is_catboost),
+        Reader("scikit-learn", f"{models}.sklearn:read", lambda s: _made_by(s, "sklearn")),
+    ]

@@ -1,1 +1,0 @@
-"""What a picture says: folding, wording, number format, colours and highlight."""

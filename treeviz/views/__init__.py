@@ -1,0 +1,1 @@
+"""The pictures that treeviz can draw, and their options."""

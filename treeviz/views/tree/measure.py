@@ -1,0 +1,165 @@
+"""The size of every box and label, in ems or cells."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
+from treeviz.util.columns import Array, Coded
+from treeviz.views.tree.diagram import Chart, Diagram
+
+WRAP = 28
+CHART_GAP = 0.35
+_SHORT_DETAIL = 12
+
+
+@dataclass(frozen=True)
+class Spacing:
+    padding: tuple[float, float]
+    label_padding: tuple[float, float]
+    gap: tuple[float, float]  # between neighbours, for trees that grow down and right
+    fork: float
+    stem: float
+    bar: float = 0
+    inline: bool = False
+    bar_beside: bool = False  # then `bar` is a width
+    chart: tuple[float, float] = (8.5, 3.2)
+
+
+ROOMY = Spacing((0.65, 0.36), (0.25, 0.08), (0.75, 0.55), fork=1.45, stem=0.45, bar=0.5)
+COMPACT = Spacing((0.4, 0.05), (0.24, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.3))
+ONE_LINE = replace(COMPACT, padding=(0.4, 0.03), gap=(0.35, 0.17), bar=2.9, bar_beside=True)
+CELLS = Spacing((2, 1), (0, 0), (2, 2), fork=1, stem=0)
+INLINE_GAP = 0.55
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A column of texts as lines. Each distinct text has a run of `lines` from `first`."""
+
+    text: Coded[str]
+    lines: Sequence[str]
+    line_widths: Array
+    first: Array
+    counts: Array
+    sizes: Array  # for each node
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    diagram: Diagram  # with its texts wrapped and spelled
+    ruler: Ruler
+    spacing: Spacing
+    parts: tuple[Block, Block, Block]
+    edge: Block
+    text_sizes: Array
+    boxes: Array
+    labels: Array
+    has_bar: Array
+    charts: Mapping[int, Chart]
+    chart_heights: dict[int, float]
+
+
+def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
+    """Each text within `width` cells. A word is cut only if it is wider than `split_at`."""
+    texts = list(texts)
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    long = np.flatnonzero(2 * lengths > width)
+    cells = CellRuler().widths([texts[i].replace("\n", " ") for i in long.tolist()])
+    for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
+        room = min(
+            max(width, int(math.sqrt(4 * size))), 2000
+        )  # an essay wraps to a block, not a pole
+        lines = (line for part in texts[i].split("\n") for line in wrap_line(part, room, False))
+        limit = max(room, split_at)
+        texts[i] = "\n".join(
+            p
+            for line in lines
+            for p in (wrap_line(line, limit) if 2 * len(line) > limit else [line])
+        )
+    return texts
+
+
+def _block(text: Coded[str], ruler: Ruler, width: int, split_at: int) -> Block:
+    values = wrapped(ruler.spell(text.values), width, split_at)
+    joined = "\n".join(values)
+    lines = values
+    counts: Array = np.ones(len(values), np.intp)
+    if joined.count("\n") >= len(values):
+        lines, counts = joined.split("\n"), counts + [value.count("\n") for value in values]
+    first, line_widths = np.cumsum(counts) - counts, ruler.widths(lines)
+    widths = np.maximum.reduceat(line_widths, first)
+    counts[(widths == 0) & (counts == 1)] = 0
+    sizes = np.column_stack([widths, counts])[text.codes]
+    return Block(Coded(text.codes, values), lines, line_widths, first, counts, sizes)
+
+
+def measure(
+    diagram: Diagram,
+    ruler: Ruler,
+    spacing: Spacing,
+    wrap: int | None,
+    marks: bool,
+    split_at: int = WRAP,
+) -> Measured:
+    width = wrap or WRAP
+    if not spacing.inline and max(map(len, diagram.detail.values)) > _SHORT_DETAIL:
+        diagram = replace(diagram, detail=diagram.detail.map(lambda t: t.replace(", ", "\n")))
+    heading, edge = (
+        _block(text, ruler, width, split_at) for text in (diagram.heading, diagram.edge)
+    )
+    detail, note = (
+        _block(text, ruler, max(width, WRAP), WRAP) for text in (diagram.detail, diagram.note)
+    )
+    for block in (heading, detail, note, edge):
+        block.sizes[:, 1] *= ruler.line_height  # known only now that the ruler has seen all text
+    sizes = np.array([heading.sizes, detail.sizes, note.sizes])
+    if spacing.inline:
+        gaps = INLINE_GAP * np.maximum((sizes[..., 1] > 0).sum(axis=0) - 1, 0)
+        text_sizes = np.column_stack([sizes[..., 0].sum(axis=0) + gaps, sizes[..., 1].max(axis=0)])
+    else:
+        text_sizes = np.column_stack([sizes[..., 0].max(axis=0), sizes[..., 1].sum(axis=0)])
+    text_sizes = np.maximum(text_sizes, [1, ruler.line_height])
+
+    boxes = text_sizes.copy()
+    has_bar: Array = np.zeros(len(diagram), bool)
+    if marks and diagram.shares is not None:
+        has_bar = np.count_nonzero(diagram.shares, axis=1) > 0
+        if spacing.bar_beside:
+            boxes[has_bar, 0] += spacing.bar
+        else:
+            boxes[has_bar] = np.maximum(boxes[has_bar], [2.5, 0]) + np.array([0, spacing.bar])
+    charts, heights = {}, {}
+    for node, chart in (diagram.charts() if marks else {}).items():
+        charts[node] = chart = replace(chart, rows=tuple(ruler.spell(chart.rows)))
+        words = ruler.widths(chart.rows or chart.ends)
+        needed = words.max() + spacing.chart[0] * 0.6 if chart.rows else words.sum() + 1.5
+        heights[node] = (
+            len(chart.rows) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.4
+        )
+        boxes[node] = (
+            max(boxes[node, 0], spacing.chart[0], needed),
+            boxes[node, 1] + CHART_GAP + heights[node],
+        )
+    boxes += 2 * np.array(spacing.padding)
+    if diagram.theme.split_outline != "round" and not ruler.cells:
+        boxes += 0.3  # room for the teeth and the curved sides
+    labels = edge.sizes + 2 * np.array(spacing.label_padding) * (edge.sizes[:, 1:] > 0)
+    diagram = replace(
+        diagram, heading=heading.text, detail=detail.text, note=note.text, edge=edge.text
+    )
+    return Measured(
+        diagram,
+        ruler,
+        spacing,
+        (heading, detail, note),
+        edge,
+        text_sizes,
+        boxes,
+        labels,
+        has_bar,
+        charts,
+        heights,
+    )

@@ -1,0 +1,1 @@
+"""Facts put into words. Nothing reads these words back."""
