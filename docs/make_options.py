@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from treeviz.views.options import LoadOptions, Options, specs
+from treeviz.readers.options import LoadOptions
+from treeviz.util.options import specs
+from treeviz.views.options import Options
 from treeviz_backends import treeviz_backends
 
 INTRODUCTION = """# Options

@@ -11,6 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import treeviz
+from treeviz.analysis.facts import gather_facts
+from treeviz.plugins.job import Job, Stream
+from treeviz.views.tree.view import TreeView
+
 ROOT = Path(__file__).parent.parent
 WATERMELON = ROOT / "examples" / "watermelon.json"
 SAVED = ROOT / "tests" / "saved" / "version-1"
@@ -81,11 +86,11 @@ def dot(source, *flags):
     return done.stdout
 
 
-def width_in_dot(scene, gap=18):
+def width_in_dot(placed, gap=18):
     """In points, for the same boxes widened to their labels. The default gap is dot's own."""
-    sizes = zip(np.maximum(scene.boxes[:, 2], scene.labels[:, 2]) / 72, scene.boxes[:, 3] / 72)
+    sizes = zip(np.maximum(placed.boxes[:, 2], placed.labels[:, 2]) / 72, placed.boxes[:, 3] / 72)
     nodes = "".join(f"{i} [width={w:.4f} height={h:.4f}];" for i, (w, h) in enumerate(sizes))
-    edges = "".join(f"{p} -> {i};" for i, p in enumerate(scene.diagram.shape.parent) if i)
+    edges = "".join(f"{p} -> {i};" for i, p in enumerate(placed.diagram.shape.parent) if i)
     settings = f'ordering=out nodesep={gap / 72:.4f} node [shape=box fixedsize=true label=""]'
     drawn = json.loads(dot(f"digraph {{ {settings} {nodes}{edges} }}", "-Tjson0"))
     return float(drawn["bb"].split(",")[2])
@@ -111,11 +116,15 @@ def pdf_lines(pdf):
     return found, page.rect
 
 
-def scene_of(source, ruler=None, **options):
-    import treeviz
-    from treeviz.plugins.job import Job
+def job_of(source, **options):
 
-    return Job(treeviz.load(source), "svg", treeviz.Options(**options)).scene(ruler)
+    given = treeviz.Options(**options)
+    facts = gather_facts(treeviz.load(source), given.row, given.data, given.target)
+    return Job(TreeView(facts, given), "svg", given, Stream())
+
+
+def layout_of(source, ruler=None, **options):
+    return job_of(source, **options).layout(ruler)
 
 
 def overlapping(rectangles, slack=1e-6):
@@ -135,11 +144,11 @@ def crossed(segments, rectangles, slack=1e-6):
     return np.argwhere(np.maximum(enter, 0) < np.minimum(leave, 1))
 
 
-def assert_clear(scene):
+def assert_clear(placed):
     """No box or label meets another, leaves the canvas, or is crossed by any edge."""
-    rectangles = np.concatenate([scene.boxes, scene.labels[scene.labels[:, 3] > 0]])
+    rectangles = np.concatenate([placed.boxes, placed.labels[placed.labels[:, 3] > 0]])
     assert not len(overlapping(rectangles))
     assert rectangles[:, :2].min() >= 0
-    assert ((rectangles[:, :2] + rectangles[:, 2:]) <= (scene.width, scene.height)).all()
-    segments = scene.edges()[:, [0, 1, 1, 2, 2, 3, 4, 5]].reshape(-1, 2, 2)
+    assert ((rectangles[:, :2] + rectangles[:, 2:]) <= (placed.width, placed.height)).all()
+    segments = placed.edges()[:, [0, 1, 1, 2, 2, 3, 4, 5]].reshape(-1, 2, 2)
     assert not len(crossed(segments, rectangles))

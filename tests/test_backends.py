@@ -25,6 +25,7 @@ from support import (
     chain,
     dot,
     fitted,
+    job_of,
     needs_dot,
     overlapping,
     pdf_lines,
@@ -32,7 +33,7 @@ from support import (
     run,
 )
 from treeviz import TreevizError, TreevizWarning
-from treeviz.plugins import CellRuler, Ruler
+from treeviz.plugins import CellRuler, PixelBudget, Ruler
 from treeviz.testing import AWKWARD_LABELS, check_backend
 
 LONG = "".join(f"word{i:02d} " for i in range(43))[:300]
@@ -265,12 +266,11 @@ def test_a_chosen_font():
 
 
 def test_a_png_too_large_to_open_is_folded_or_refused():
-    from treeviz.plugins.job import Job
-
-    tree = treeviz.load(chain(3_000))
-    scene, dpi = Job(tree, "png", treeviz.Options()).raster(Ruler())
-    assert scene.width * scene.height * (dpi / 72) ** 2 < 89_478_485
-    assert "small enough to open" in scene.diagram.subtitles[0]
+    budget = PixelBudget(None)
+    placed = job_of(chain(3_000)).layout(room=budget.limit)
+    dpi = budget.dpi_for(placed.width, placed.height)
+    assert placed.width * placed.height * (dpi / 72) ** 2 < 89_478_485
+    assert "small enough to open" in placed.diagram.subtitles[0]
     with pytest.raises(TreevizError, match=r"limit of 89,000,000 pixels.*SVG"):
         treeviz.render(SKY, "png", size=(100, 100), dpi=1000)
 

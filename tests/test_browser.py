@@ -9,8 +9,8 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 import treeviz
 from browser import CHROMIUM, chromium
-from support import SKY, WATERMELON, fitted, noisy_model, overlapping, random_tree, scene_of
-from treeviz.plugins import EDGE
+from support import SKY, WATERMELON, fitted, layout_of, noisy_model, overlapping, random_tree
+from treeviz.plugins import TextRole, Texts, flatten
 from treeviz.testing import AWKWARD_LABELS
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH or in $CHROMIUM")
@@ -66,8 +66,8 @@ def centres(page):
     return np.array(page.evaluate(script))
 
 
-def scene_centres(scene):
-    return scene.boxes[:, :2] + scene.boxes[:, 2:] / 2 - np.multiply(scene.origin, 10)
+def placed_centres(placed):
+    return placed.boxes[:, :2] + placed.boxes[:, 2:] / 2 - np.multiply(placed.origin, 10)
 
 
 def view(page):
@@ -97,17 +97,17 @@ def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_le
     options = {"layout": layout, "direction": direction, "align_leaves": align_leaves}
     for seed, connectors in enumerate(["square", "straight", "square", "square"]):
         source = random_tree(seed, 24, 3) if seed < 3 else noisy_model(30)[0]
-        page, scene = (
+        page, placed = (
             visit(source, connectors=connectors, **options),
-            scene_of(source, connectors=connectors, **options),
+            layout_of(source, connectors=connectors, **options),
         )
-        np.testing.assert_allclose(centres(page), scene_centres(scene), atol=0.05)
+        np.testing.assert_allclose(centres(page), placed_centres(placed), atol=0.05)
         drawn = (
             page.get_attribute("#edges path", "d").translate(str.maketrans("ML,", "   ")).split()
         )
         np.testing.assert_allclose(
             np.array(drawn, float),
-            (scene.edges() - np.multiply(scene.origin, 10)).ravel(),
+            (placed.edges() - np.multiply(placed.origin, 10)).ravel(),
             atol=0.05,
         )
 
@@ -117,8 +117,8 @@ def test_a_folded_page_matches_pythons_layout_of_what_is_left(visit):
         {"a": {1: {"b": {1: "x", 2: {"c": {1: "long leaf", 2: "y"}}}}, 2: "z"}}, layout="tidy"
     )
     page.click("#node-3 .fold")
-    scene = scene_of({"a": {1: {"b": {1: "x", 2: "c"}}, 2: "z"}}, layout="tidy")
-    np.testing.assert_allclose(centres(page), scene_centres(scene), atol=0.05)
+    placed = layout_of({"a": {1: {"b": {1: "x", 2: "c"}}, 2: "z"}}, layout="tidy")
+    np.testing.assert_allclose(centres(page), placed_centres(placed), atol=0.05)
 
 
 def test_a_large_tree_opens_folded_and_search_opens_the_way(visit):
@@ -260,8 +260,9 @@ def test_svg_text_stays_in_its_box_in_any_font(visit, font):
         inside = (texts[:, :2] >= boxes[:, :2] - 0.5) & (
             texts[:, :2] + texts[:, 2:] <= boxes[:, :2] + boxes[:, 2:] + 0.5
         )
-        scene = scene_of(source, **options)
-        assert inside.all(axis=1).sum() == (scene.texts.role != EDGE).sum()
+        items = [i for i in flatten(layout_of(source, **options)).items if isinstance(i, Texts)]
+        boxed = sum(len(item.x) for item in items if item.role is not TextRole.LABEL)
+        assert inside.all(axis=1).sum() == boxed
 
 
 def test_two_explorers_in_one_notebook_do_not_interfere(browser, monkeypatch):

@@ -12,11 +12,11 @@ from support import (
     chain,
     crossed,
     fitted,
+    layout_of,
     needs_dot,
     noisy_model,
     overlapping,
     random_tree,
-    scene_of,
     width_in_dot,
 )
 from treeviz.layout.leaves import leaves_layout
@@ -64,8 +64,8 @@ def test_extreme_shapes():
     assert treeviz.coordinates(treeviz.Tree.leaf("x")).tolist() == [[0.5, 1]]
     assert treeviz.coordinates(chain(10_000))[-1].tolist() == [10_000.5 / 10_001, 0]
     for layout in ("leaves", "tidy"):
-        assert len(scene_of(chain(10_000), layout=layout).boxes) == 20_001
-        assert_clear(scene_of({"k": {i: i for i in range(300)}}, layout=layout))
+        assert len(layout_of(chain(10_000), layout=layout).boxes) == 20_001
+        assert_clear(layout_of({"k": {i: i for i in range(300)}}, layout=layout))
 
 
 def test_the_overlap_checks_can_fail():
@@ -84,7 +84,7 @@ def test_the_overlap_checks_can_fail():
 )
 def test_nothing_overlaps_in_points(layout, direction, connectors, align_leaves):
     for seed in range(30):
-        scene = scene_of(
+        placed = layout_of(
             random_tree(seed, 25, 5),
             layout=layout,
             direction=direction,
@@ -92,24 +92,26 @@ def test_nothing_overlaps_in_points(layout, direction, connectors, align_leaves)
             align_leaves=align_leaves,
             compact=seed % 2 == 0,
         )
-        assert_clear(scene)
+        assert_clear(placed)
         if align_leaves:
-            assert np.ptp(scene.boxes[scene.diagram.shape.is_leaf, int(direction == "down")]) < 1e-6
+            assert (
+                np.ptp(placed.boxes[placed.diagram.shape.is_leaf, int(direction == "down")]) < 1e-6
+            )
 
 
 @pytest.mark.parametrize("layout", ["leaves", "tidy"])
 @pytest.mark.parametrize("align_leaves", [False, True])
 def test_nothing_overlaps_in_cells(layout, align_leaves):
     for seed in range(40):
-        scene = scene_of(random_tree(seed), CellRuler(), layout=layout, align_leaves=align_leaves)
-        rectangles = np.concatenate([scene.boxes, scene.labels[1:]])
+        placed = layout_of(random_tree(seed), CellRuler(), layout=layout, align_leaves=align_leaves)
+        rectangles = np.concatenate([placed.boxes, placed.labels[1:]])
         assert not len(
             overlapping(rectangles + np.array([0, 0, 1, 0]))
         )  # with a clear column between
         assert (rectangles[:, 0] >= 0).all() and (
-            rectangles[:, 0] + rectangles[:, 2] <= scene.width
+            rectangles[:, 0] + rectangles[:, 2] <= placed.width
         ).all()
-        edges = scene.edges()
+        edges = placed.edges()
         edges[:, [3, 5], 1] -= 1  # the last cell that a line fills
         segments = (edges + 0.5)[:, [0, 1, 1, 2, 2, 3]].reshape(-1, 2, 2)
         assert not len(crossed(segments, rectangles))
@@ -122,8 +124,8 @@ def test_spans_hold_wide_parents():
 
 def test_tidy_spreads_small_siblings_evenly():
     wide = {"leaf": dict.fromkeys(range(8), "leaf")}
-    scene = scene_of({"leaf": {1: wide, 2: "leaf", 3: "leaf", 4: wide}}, layout="tidy")
-    centres = scene.placement.across[scene.diagram.shape.children(0)]
+    placed = layout_of({"leaf": {1: wide, 2: "leaf", 3: "leaf", 4: wide}}, layout="tidy")
+    centres = placed.placement.across[placed.diagram.shape.children(0)]
     assert np.ptp(np.diff(centres)) < 1e-9
 
 
@@ -138,5 +140,5 @@ def test_tidy_spreads_small_siblings_evenly():
     ],
 )
 def test_tidy_is_no_wider_than_dot_for_the_same_boxes(model):
-    scene = scene_of(model(), layout="tidy")
-    assert scene.placement.extent[0] * scene.font_size <= width_in_dot(scene)
+    placed = layout_of(model(), layout="tidy")
+    assert placed.placement.extent[0] * placed.font_size <= width_in_dot(placed)

@@ -59,7 +59,7 @@ def probes(found, X, missing=True):
     """Training rows, and copies with values at and around each threshold, zeros and NaN."""
     is_frame = isinstance(X, pd.DataFrame)
     parts = [X]
-    for edge in np.flatnonzero(found.branches.op)[::2]:
+    for edge in np.flatnonzero(found.branches.comparison)[::2]:
         split, bound = found.shape.parent[edge], found.branches.threshold[edge]
         if not np.isfinite(bound):
             continue

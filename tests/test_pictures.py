@@ -15,15 +15,16 @@ from support import (
     assert_clear,
     chain,
     fitted,
+    layout_of,
     noisy_model,
     overlapping,
     pdf_lines,
     random_tree,
-    scene_of,
 )
 from treeviz import TreevizError
-from treeviz.plugins import EDGE
-from treeviz.scene.themes import THEMES, contrast
+from treeviz.plugins import Dots, Paths, TextRole, Texts, flatten
+from treeviz.scene.colors import contrast
+from treeviz.scene.themes import THEMES
 
 
 def accounted_leaves(diagram):
@@ -48,36 +49,36 @@ def test_depth_five_trees_fit_a_slide_whole_at_eleven_points(loader):
     tree = treeviz.load(model, class_names=data.get("target_names"))
     page = assert_readable(treeviz.render(tree, "pdf", size="slide"), 11)
     assert (page.width, page.height) == (960, 540)
-    scene = scene_of(tree, size="slide")
-    assert len(scene.diagram) == tree.n_nodes
-    assert_clear(scene)
+    placed = layout_of(tree, size="slide")
+    assert len(placed.diagram) == tree.n_nodes
+    assert_clear(placed)
 
 
 @pytest.mark.parametrize("leaves", [1_000, 20_000])
 def test_a_big_tree_folds_to_a_slide(leaves):
     tree = treeviz.load(noisy_model(leaves)[0])
     assert_readable(treeviz.render(tree, "pdf", size="slide"), 8)
-    diagram = scene_of(tree, size="slide").diagram
+    diagram = layout_of(tree, size="slide").diagram
     assert len(diagram) > 25 and accounted_leaves(diagram) == tree.n_leaves
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_random_trees_fit_random_pages(seed):
     tree = treeviz.load(random_tree(seed, 60, 9))
-    scene = scene_of(tree, size=(3 + seed, 9 - seed / 2), title="A title " * seed)
-    assert scene.font_size >= 8 and accounted_leaves(scene.diagram) == tree.n_leaves
-    assert_clear(scene)
+    placed = layout_of(tree, size=(3 + seed, 9 - seed / 2), title="A title " * seed)
+    assert placed.font_size >= 8 and accounted_leaves(placed.diagram) == tree.n_leaves
+    assert_clear(placed)
 
 
 def test_fitting_keeps_the_users_choices():
     model, _ = fitted(load_diabetes)
-    scene = scene_of(model, size="slide", direction="down", layout="leaves", font_size=12)
-    assert (scene.arrangement.direction, scene.arrangement.layout, scene.font_size) == (
+    placed = layout_of(model, size="slide", direction="down", layout="leaves", font_size=12)
+    assert (placed.arrangement.direction, placed.arrangement.packing, placed.font_size) == (
         "down",
         "leaves",
         12,
     )
-    assert "Folded to fit" in scene.diagram.subtitles[0]
+    assert "Folded to fit" in placed.diagram.subtitles[0]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -89,7 +90,7 @@ def test_folds_account_for_every_leaf(seed):
         {"merge": True},
         {"merge": True, "max_nodes": 9},
     ):
-        diagram = scene_of(tree, **options).diagram
+        diagram = layout_of(tree, **options).diagram
         assert accounted_leaves(diagram) == tree.n_leaves
         assert len(diagram) <= options.get("max_nodes", tree.n_nodes)
         assert diagram.shape.depth.max() <= options.get("max_depth", tree.depth)
@@ -97,7 +98,7 @@ def test_folds_account_for_every_leaf(seed):
 
 def test_the_least_populated_subtrees_fold_first():
     model, _ = fitted(load_breast_cancer)
-    diagram, counts = scene_of(model, max_nodes=15).diagram, model.tree_.n_node_samples
+    diagram, counts = layout_of(model, max_nodes=15).diagram, model.tree_.n_node_samples
     folded = diagram.ids[diagram.style.map(lambda style: style.dashed).array(bool)]
     assert counts[folded].max() <= counts[diagram.ids[~diagram.shape.is_leaf]].min()
 
@@ -132,7 +133,7 @@ def test_the_highlighted_path_is_the_models_and_is_never_folded():
     for row in rows[:15]:
         path = model.decision_path([row]).indices.tolist()
         for options in ({"max_depth": 1}, {"max_nodes": 3}, {"merge": True}, {"path_only": True}):
-            nodes = list(scene_of(model, row=row, **options).diagram)
+            nodes = list(layout_of(model, row=row, **options).diagram)
             assert [node.id for node in nodes if node.style.on_path] == path
             assert [node.id for node in nodes if node.edge_style.on_path] == path
         assert len(nodes) == len(path)
@@ -140,7 +141,7 @@ def test_the_highlighted_path_is_the_models_and_is_never_folded():
 
 def test_a_path_too_long_for_its_page_is_refused():
     with pytest.raises(TreevizError, match="does not fit"):
-        scene_of(chain(200), row={f"f{i}": "on" for i in range(200)}, size="slide")
+        layout_of(chain(200), row={f"f{i}": "on" for i in range(200)}, size="slide")
 
 
 COMPARE = {"≤": operator.le, ">": operator.gt, "<": operator.lt, "≥": operator.ge}
@@ -172,7 +173,7 @@ def test_shown_comparisons_hold_for_a_row_at_the_threshold():
 def test_shown_comparisons_hold_for_all_the_data():
     model, data = fitted(load_diabetes, None)
     reached = model.decision_path(data.data).toarray().astype(bool)
-    diagram = scene_of(model, data=data.data).diagram
+    diagram = layout_of(model, data=data.data).diagram
     for node in list(diagram)[1:]:
         sign, threshold = node.edge.split()
         values = data.data.iloc[reached[:, node.id], model.tree_.feature[diagram.ids[node.parent]]]
@@ -200,7 +201,7 @@ def test_nested_thresholds_never_look_the_same():
 def test_data_gives_counts_accuracy_charts_and_edge_widths():
     model, data = fitted(load_iris, 2)
     test = data.frame.iloc[::2]
-    scene = scene_of(model, data=test, target="target", row=0)
+    placed = layout_of(model, data=test, target="target", row=0)
     leaves, right = model.apply(test.iloc[:, :4]), model.predict(test.iloc[:, :4]) == test["target"]
     text = treeviz.render(model, data=test, target="target", direction="right")
     for leaf in set(leaves):
@@ -209,13 +210,13 @@ def test_data_gives_counts_accuracy_charts_and_edge_widths():
         assert expected.replace(", ", "\\n") in treeviz.render(
             model, "dot", data=test, target="target"
         )
-    assert set(scene.measured.charts) == {0, 2} and scene.measured.charts[0].row_at is not None
-    widths = [style.width for style in scene.diagram.edge_style.tolist()]
+    assert set(placed.measured.charts) == {0, 2} and placed.measured.charts[0].row_at is not None
+    widths = [style.width for style in placed.diagram.edge_style.tolist()]
     assert widths[2] > widths[1]
-    chart = scene.measured.charts[0]
-    left = chart.bars[:, 0] < chart.thresholds[0]
-    assert set(np.array(chart.bar_colors)[left]) == {scene.diagram.class_colors[0]}
-    assert scene.diagram.class_colors[0] not in np.array(chart.bar_colors)[~left]
+    chart = placed.measured.charts[0]
+    left = chart.bars.corners[:, 0] < chart.thresholds[0]
+    assert set(np.array(chart.bars.colors)[left]) == {placed.diagram.class_colors[0]}
+    assert placed.diagram.class_colors[0] not in np.array(chart.bars.colors)[~left]
 
 
 def test_data_on_a_nested_dict_and_on_regression():
@@ -224,7 +225,7 @@ def test_data_on_a_nested_dict_and_on_regression():
     )
     text = treeviz.render(SKY, data=table, target="y", direction="right")
     assert "weak → go (n=2, 50% right)" in text and "1 row found no branch" in text
-    assert scene_of(SKY, data=table, target="y").measured.charts[0].rows == (
+    assert layout_of(SKY, data=table, target="y").measured.charts[0].categories == (
         "sun",
         "rain",
         "unseen",
@@ -248,22 +249,33 @@ def test_text_and_marks_stay_in_their_boxes_with_enough_contrast(theme, compact)
         (regressor, {"data": numbers.data, "target": numbers.target, "row": 5}),
         (classifier, {"data": flowers.data, "target": flowers.target, "row": 70, "size": "a4"}),
     ]:
-        scene = scene_of(source, theme=theme, compact=compact, **options)
-        texts, marks, background = scene.texts, scene.marks, THEMES[theme].background
-        inside = (texts.node >= 0) & (texts.role != EDGE)
-        for node, color, boxed in zip(texts.node, texts.color.tolist(), inside):
-            assert contrast(color, scene.diagram.style[node].fill if boxed else background) >= 4.5
-        lines = np.column_stack(
-            [texts.x - texts.width / 2, texts.y - texts.size / 2, texts.width, texts.size]
-        )
-        assert not len(overlapping(lines))
-        for parts, owners in (
-            (lines[inside], texts.node[inside]),
-            (marks.boxes[marks.node >= 0], marks.node[marks.node >= 0]),
-        ):
-            boxes = scene.boxes[owners]
-            assert (parts[:, :2] >= boxes[:, :2]).all()
-            assert (parts[:, :2] + parts[:, 2:] <= boxes[:, :2] + boxes[:, 2:]).all()
+        placed = layout_of(source, theme=theme, compact=compact, **options)
+        lines = []
+        for item in flatten(placed).items:
+            if isinstance(item, Paths):
+                continue
+            bounds = bounds_of(item)
+            boxed = item.group is not None and getattr(item, "role", None) is not TextRole.LABEL
+            if boxed:
+                boxes = placed.boxes[item.group]
+                assert (bounds[:, :2] >= boxes[:, :2]).all()
+                assert (bounds[:, :2] + bounds[:, 2:] <= boxes[:, :2] + boxes[:, 2:]).all()
+            if isinstance(item, Texts):
+                lines.append(bounds)
+                fills = [THEMES[theme].background] * len(bounds)
+                fills = [placed.diagram.style[node].fill for node in item.group] if boxed else fills
+                assert min(map(contrast, item.color.tolist(), fills)) >= 4.5
+        assert not len(overlapping(np.concatenate(lines)))
+
+
+def bounds_of(item):
+    if isinstance(item, Texts):
+        top, height = item.baseline - 0.85 * item.size, np.full(len(item.x), item.size)
+        return np.column_stack([item.x - item.width / 2, top, item.width, height])
+    if isinstance(item, Dots):
+        side = np.full(len(item.x), 2 * item.radius)
+        return np.column_stack([item.x - item.radius, item.y - item.radius, side, side])
+    return np.column_stack([item.x, item.y, item.width, item.height])
 
 
 def test_contrast_is_the_wcag_ratio():
@@ -273,7 +285,7 @@ def test_contrast_is_the_wcag_ratio():
 
 def test_each_class_has_its_own_colour_and_print_is_grey():
     letters = {"k": {i: chr(65 + i) for i in range(26)}}
-    assert len({node.style.fill for node in scene_of(letters).diagram if node.is_leaf}) == 26
+    assert len({node.style.fill for node in layout_of(letters).diagram if node.is_leaf}) == 26
     colors = set(
         re.findall(r'"#(..)(..)(..)"', treeviz.render(fitted(load_iris)[0], "svg", theme="print"))
     )

@@ -4,16 +4,28 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from treeviz.api.drawing import coordinates, load, plot, render, save, show
-    from treeviz.model.tree import Tree
+    from treeviz.api.drawing import coordinates, plot, render, save, show
+    from treeviz.api.tree import Tree, load
+    from treeviz.model.predicates import AnyOf, Interval, NoneOf, OneOf
     from treeviz.util.errors import TreevizError, TreevizWarning
-    from treeviz.views.options import Options
-    from treeviz.views.tree.diagram import NodeInfo
+    from treeviz.views.options import NodeInfo, Options
 
 __version__ = "0.1.0"
 
+_HOMES = {
+    "api.drawing": ("coordinates", "plot", "render", "save", "show"),
+    "api.tree": ("Tree", "load"),
+    "model.predicates": ("AnyOf", "Interval", "NoneOf", "OneOf"),
+    "util.errors": ("TreevizError", "TreevizWarning"),
+    "views.options": ("NodeInfo", "Options"),
+}
+
 __all__ = [
+    "AnyOf",
+    "Interval",
     "NodeInfo",
+    "NoneOf",
+    "OneOf",
     "Options",
     "Tree",
     "TreevizError",
@@ -26,12 +38,6 @@ __all__ = [
     "show",
 ]
 
-_HOMES = {
-    "NodeInfo": "views.tree.diagram",
-    "TreevizError": "util.errors",
-    "TreevizWarning": "util.errors",
-}
-
 
 def __dir__() -> list[str]:
     return __all__
@@ -43,6 +49,7 @@ if not TYPE_CHECKING:
         """Names load on first use, so that the command can prepare before numpy is imported."""
         if name in ("plugins", "testing"):
             return import_module(f"treeviz.{name}")
-        if name not in __all__:
-            raise AttributeError(f"module 'treeviz' has no attribute {name!r}")
-        return getattr(import_module(f"treeviz.{_HOMES.get(name, 'api.drawing')}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"treeviz.{home}"), name)
+        raise AttributeError(f"module 'treeviz' has no attribute {name!r}")

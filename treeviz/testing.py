@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from treeviz.api.drawing import render
-from treeviz.model.tree import Tree
+from treeviz.api.tree import Tree
 from treeviz.plugins.registry import registry
 from treeviz.plugins.specs import Backend
 from treeviz.util.errors import TreevizWarning

@@ -18,8 +18,8 @@ from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, p
 
 import treeviz
 import treeviz_backends
+from support import layout_of
 from timing import medians, peak_megabytes, program
-from treeviz.plugins.job import Job
 
 WATERMELON = Path(__file__).parents[2] / "examples" / "watermelon.json"
 TREEVIZ = Path(sys.executable).with_name("treeviz")
@@ -53,9 +53,9 @@ def on_axes(draw, size, save=False):
 
 def natural_size(model):
     """Both sides get the canvas that treeviz needs at 10 pt."""
-    scene = Job(treeviz.load(model), "png", treeviz.Options()).scene()
-    assert scene.width * scene.height * (96 / 72) ** 2 < 89e6, "this PNG would be folded"
-    return scene.width / 72 + 0.2, scene.height / 72 + 0.2
+    placed = layout_of(model)
+    assert placed.width * placed.height * (96 / 72) ** 2 < 89e6, "this PNG would be folded"
+    return placed.width / 72 + 0.2, placed.height / 72 + 0.2
 
 
 def png(seed, folder):

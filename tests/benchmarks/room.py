@@ -3,7 +3,7 @@
 from sklearn import datasets
 
 from peers import fitted as synthetic
-from support import fitted, scene_of, width_in_dot
+from support import fitted, layout_of, width_in_dot
 
 
 def slides(seed, folder):
@@ -11,9 +11,10 @@ def slides(seed, folder):
     names = ("diabetes", "digits", "breast_cancer")
     models = {f"{name}, depth 5": fitted(getattr(datasets, f"load_{name}"))[0] for name in names}
     for name, model in {**models, "synthetic": synthetic(2_001, seed)[0]}.items():
-        scene = scene_of(model, size="slide")
+        placed = layout_of(model, size="slide")
         print(
-            f"| {name} | {model.tree_.node_count:,} | {len(scene.boxes)} | {scene.font_size:.1f} |"
+            f"| {name} | {model.tree_.node_count:,} | {len(placed.boxes)} "
+            f"| {placed.font_size:.1f} |"
         )
 
 
@@ -21,7 +22,7 @@ def widths(seed, folder):
     print("| Nodes | Tidy / leaves | Tidy / dot | Tidy / dot at our gap |\n|--:|--:|--:|--:|")
     for nodes in (31, 127, 511):
         model = synthetic(nodes, seed)[0]
-        leaves, tidy = (scene_of(model, layout=layout) for layout in ("leaves", "tidy"))
+        leaves, tidy = (layout_of(model, layout=layout) for layout in ("leaves", "tidy"))
         others = (
             leaves.placement.extent[0] * leaves.font_size,
             width_in_dot(tidy),

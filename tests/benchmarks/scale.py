@@ -7,8 +7,8 @@ import numpy as np
 
 import treeviz
 from peers import TREEVIZ, fitted
+from support import layout_of
 from timing import medians, peak_megabytes, program
-from treeviz.plugins.job import Job
 
 
 def bushy(nodes, seed):
@@ -35,7 +35,7 @@ def steps(source):
     tree = treeviz.load(source)
 
     def lay_out(layout):
-        return Job(tree, "svg", treeviz.Options(layout=layout)).scene().boxes
+        return layout_of(tree, layout=layout).boxes
 
     return [
         *(lambda: treeviz.load(source), lambda: lay_out("leaves"), lambda: lay_out("tidy")),

@@ -1,54 +1,101 @@
 """Which nodes to show. Every way of hiding nodes is decided here, and only here."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.facts import Facts
 from treeviz.model.shape import Shape
-from treeviz.model.tree import Tree
+from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, ranks_within
 from treeviz.util.errors import OptionError
-from treeviz.views.options import Options
-from treeviz.views.tree.diagram import FOLDED, LEAF, MERGED, REST, SPLIT
 
 _SHOWN_TOGETHER = 4  # an opened split shows this many branches at once, and the rest one by one
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """A REST node stands for several siblings, and sits at the first of them."""
+class NodeKind(IntEnum):
+    SPLIT = 0
+    LEAF = 1
+    FOLDED = 2  # a split whose subtree is hidden
+    MERGED = 3  # a split whose leaves all agree
+    REST = 4  # several hidden siblings; it sits where the first of them would
 
-    nodes: Array
+
+class FoldRequest(NamedTuple):
+    root: int | None = None  # a node's id
+    max_depth: int | None = None
+    max_nodes: int | None = None
+    merge: bool = False
+    path_only: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FoldedTree:
+    """The nodes to show, in preorder."""
+
+    nodes: Array  # their positions in the whole tree
     shape: Shape
     kind: Array
-    leaves: Array  # under each node
-    branches: Array  # that each node stands for
+    n_leaves: Array  # under each node
+    n_branches: Array  # that each node stands for
+
+    def where(self, *kinds: NodeKind) -> Array:
+        """The positions of the nodes of these kinds."""
+        return np.flatnonzero(np.array([kind in kinds for kind in NodeKind]).take(self.kind))
 
 
-class Folder:
-    def __init__(self, tree: Tree, options: Options, path: Array, counts: Array | None) -> None:
-        self.tree, self.shape, self.options, self.counts = tree, tree.shape, options, counts
+class _Queue(NamedTuple):
+    """The order in which nodes are shown as the room grows."""
+
+    nodes: Array
+    boxes: Array  # used once each node is shown; infinite where it is no good place to stop
+    needed: int  # how many of them must show, for the row's path
+
+
+class Folding:
+    """A request to fold a tree, ready to be met at any number of nodes."""
+
+    def __init__(self, facts: Facts, request: FoldRequest) -> None:
+        self.tree, self.shape = facts.tree, facts.tree.shape
+        self.data, self.request = facts.data, request
         self.root = self._find_root()
-        self.on_path = np.zeros(tree.n_nodes, bool)
-        self.on_path[path] = True
-        if len(path) and not self.on_path[self.root]:
+        self.on_path = np.zeros(self.shape.n_nodes, bool)
+        self.on_path[facts.path] = True
+        if facts.row and not self.on_path[self.root]:
             raise OptionError(
-                f"the row does not pass through node {options.root}; drop root or row"
+                f"the row does not pass through node {request.root}; drop root or row"
             )
-        self.merged = self._agreeing() if options.merge else np.zeros(tree.n_nodes, bool)
+        self.merged = self._agreeing() if request.merge else np.zeros(self.shape.n_nodes, bool)
         self.allowed = self._allowed()
 
+    @property
+    def most_nodes(self) -> int:
+        """How many nodes show when room is no object."""
+        return min(len(self.allowed), self.request.max_nodes or len(self.allowed))
+
+    def to(self, budget: int | None = None) -> FoldedTree:
+        """At most `budget` boxes, unless the row's path takes more."""
+        budget, nodes = min(budget or self.most_nodes, self.most_nodes), self.allowed
+        if budget < len(nodes):
+            queue = self._queue
+            count = max(queue.needed, np.flatnonzero(queue.boxes <= budget).max(initial=-1) + 1)
+            nodes = np.sort(np.append(queue.nodes[:count], self.root))
+        return self._described(nodes)
+
     def _find_root(self) -> int:
-        if self.options.root is None:
+        if self.request.root is None:
             return 0
-        found = np.flatnonzero(self.tree.ids == self.options.root)
+        found = np.flatnonzero(self.tree.ids == self.request.root)
         if not len(found):
             ids = f"{self.tree.ids.min()} to {self.tree.ids.max()}"
-            raise OptionError(f"the tree has no node {self.options.root}; its ids run from {ids}")
+            raise OptionError(f"the tree has no node {self.request.root}; its ids run from {ids}")
         return int(found[0])
 
     def _agreeing(self) -> Array:
+        """The splits whose first and last leaves lie in one run of equal predictions."""
         shape, leaves = self.shape, np.flatnonzero(self.shape.is_leaf)
         values = self.tree.outcomes.values[leaves]
         differs = (values[1:] != values[:-1]).any(axis=1) | bool(self.tree.outcomes.linear)
@@ -58,15 +105,13 @@ class Folder:
         return agree
 
     def _allowed(self) -> Array:
-        """The nodes left by every option but `max_nodes`."""
-        shape, root = self.shape, self.root
-        if self.options.path_only:
+        """The nodes left by every part of the request but `max_nodes`."""
+        shape, root, max_depth = self.shape, self.root, self.request.max_depth
+        if self.request.path_only:
             return np.flatnonzero(self.on_path[root:]) + root
         closed = self.merged
-        if self.options.max_depth is not None:
-            closed = closed | (
-                shape.depth - shape.depth[root] >= min(self.options.max_depth, shape.n_nodes)
-            )
+        if max_depth is not None:
+            closed = closed | (shape.depth - shape.depth[root] >= min(max_depth, shape.n_nodes))
         inside = np.arange(root, shape.end[root])
         if not closed.any():
             return inside
@@ -75,63 +120,67 @@ class Folder:
         return np.flatnonzero(shape.path_sums(hidden)[inside] == 0) + root
 
     @cached_property
-    def _queue(self) -> tuple[Array, Array, int]:
-        """Nodes by priority; the boxes used up to each good place to stop; how many must show."""
+    def _queue(self) -> _Queue:
+        """The splits with the most rows open first, and the row's path before all."""
         shape, nodes = self.shape, self.allowed[1:]
-        weights = self.tree.outcomes.support if self.counts is None else self.counts
-        at_leaves = np.ones(shape.n_nodes) if weights is None else np.fmax(weights, 0)
-        people = np.where(self.on_path, np.inf, shape.subtree_sums(at_leaves * shape.is_leaf))
-        nodes = nodes[np.lexsort((-people[nodes], shape.parent[nodes]))]
+        counts = self.tree.outcomes.support
+        if self.data:
+            counts = self.data.totals(np.arange(shape.n_nodes))
+        at_leaves = np.ones(shape.n_nodes) if counts is None else np.fmax(counts, 0)
+        n_rows = np.where(self.on_path, np.inf, shape.subtree_sums(at_leaves * shape.is_leaf))
+        nodes = nodes[np.lexsort((-n_rows[nodes], shape.parent[nodes]))]
         parent = shape.parent[nodes]
         rank = ranks_within(np.unique(parent, return_counts=True)[1])
         wide = shape.n_children[parent] > _SHOWN_TOGETHER + 1
         together = ~wide | (rank < _SHOWN_TOGETHER)
-        priority = np.where(together, people[parent], people[nodes])
+        priority = np.where(together, n_rows[parent], n_rows[nodes])
         order = np.lexsort((rank, parent, shape.depth[nodes], -priority))
+        # A wide split needs one more box, for the rest of its branches.
         boxes = 1 + np.cumsum(1 + (wide & (rank == 0))[order])
-        starts = np.append((~together | (rank == 0))[order][1:], True)
-        return nodes[order], np.where(starts, boxes, np.inf), int(np.isinf(priority).sum())
+        may_stop = np.append((~together | (rank == 0))[order][1:], True)
+        return _Queue(
+            nodes[order], np.where(may_stop, boxes, np.inf), int(np.isinf(priority).sum())
+        )
 
-    def view(self, budget: int | None = None) -> View:
-        """At most `budget` boxes, unless the row's path takes more."""
-        budget = min(filter(None, (budget, self.options.max_nodes, len(self.allowed))))
-        nodes = self.allowed
-        if budget < len(nodes):
-            queue, boxes, needed = self._queue
-            count = max(needed, np.flatnonzero(boxes <= budget).max(initial=-1) + 1)
-            nodes = np.sort(np.append(queue[:count], self.root))
-        return self._described(nodes)
-
-    def _described(self, nodes: Array) -> View:
+    def _described(self, nodes: Array) -> FoldedTree:
         shape = self.shape
         if len(nodes) == shape.n_nodes:
-            kind = np.where(shape.is_leaf, LEAF, SPLIT)
-            return View(nodes, shape, kind, shape.leaf_count, np.ones(len(nodes), np.intp))
-        rests: dict[int, list[int]] = {}
-        shown_children = np.bincount(
-            np.searchsorted(nodes, shape.parent[nodes[1:]]), minlength=len(nodes)
-        )
-        partly_open = (shown_children > 0) & (shown_children < shape.n_children[nodes])
-        if not self.options.path_only:
-            for split in nodes[partly_open].tolist():
-                others = np.setdiff1d(shape.children(split), nodes).tolist()
-                rests[others[0]] = others
+            kind = np.where(shape.is_leaf, NodeKind.LEAF, NodeKind.SPLIT)
+            return FoldedTree(nodes, shape, kind, shape.leaf_count, np.ones(len(nodes), np.intp))
+        rests = {} if self.request.path_only else self._hidden_siblings(nodes)
         nodes = np.sort(np.append(nodes, np.array(list(rests), np.intp)))
         parent = np.searchsorted(nodes, shape.parent[nodes])
         parent[0] = -1
         outline = Shape(parent)
         kind = np.select(
             [~outline.is_leaf, shape.is_leaf[nodes], self.merged[nodes]],
-            [SPLIT, LEAF, MERGED],
-            FOLDED,
+            [NodeKind.SPLIT, NodeKind.LEAF, NodeKind.MERGED],
+            NodeKind.FOLDED,
         )
-        leaves, branches = shape.leaf_count[nodes], np.ones(len(nodes), np.intp)
-        for first, others in rests.items():
-            if len(others) > 1:
+        n_leaves, n_branches = shape.leaf_count[nodes], np.ones(len(nodes), np.intp)
+        for first, hidden in rests.items():
+            if len(hidden) > 1:
                 at = np.searchsorted(nodes, first)
-                kind[at], leaves[at], branches[at] = (
-                    REST,
-                    shape.leaf_count[others].sum(),
-                    len(others),
-                )
-        return View(nodes, outline, kind, leaves, branches)
+                kind[at], n_branches[at] = NodeKind.REST, len(hidden)
+                n_leaves[at] = shape.leaf_count[hidden].sum()
+        return FoldedTree(nodes, outline, kind, n_leaves, n_branches)
+
+    def _hidden_siblings(self, nodes: Array) -> dict[int, list[int]]:
+        """The hidden children of each partly open split, keyed by the first of them."""
+        shape = self.shape
+        n_shown = np.bincount(np.searchsorted(nodes, shape.parent[nodes[1:]]), minlength=len(nodes))
+        partly_open = nodes[(n_shown > 0) & (n_shown < shape.n_children[nodes])]
+        groups = (np.setdiff1d(shape.children(s), nodes).tolist() for s in partly_open.tolist())
+        return {group[0]: group for group in groups}
+
+
+def typical_values(tree: TreeData, nodes: Array) -> Array:
+    """What folded subtrees predict. Boosters keep no usable value at splits, so take a mean."""
+    outcomes, shape = tree.outcomes, tree.shape
+    if outcomes.kind.is_prediction or outcomes.support is None:
+        own: Array = outcomes.values[nodes]
+        return own
+    weights = np.where(shape.is_leaf, np.fmax(outcomes.support, 1e-9), 0)[:, None]
+    totals = shape.subtree_sums(np.where(weights > 0, outcomes.values, 0) * weights)
+    means: Array = totals[nodes] / np.fmax(shape.subtree_sums(weights)[nodes], 1e-9)
+    return means

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.tree import Tree
+from treeviz.model.tree import TreeData
 from treeviz.routing.route import Routed
 from treeviz.tables.table import Table, distinct
 from treeviz.util.cells import Matcher
@@ -30,23 +30,18 @@ class Target:
         return np.where(tree.shape.is_leaf[routed.nodes] & ~np.isnan(self.values), scores, np.nan)
 
 
-def is_scorable(tree: Tree) -> bool:
-    """A booster's leaf is only part of a score, so it is neither right nor wrong."""
-    return tree.outcomes.kind in ("class", "value")
-
-
-def read_target(tree: Tree, table: Table, position: int) -> Target:
+def read_target(tree: TreeData, table: Table, position: int) -> Target:
     outcomes = tree.outcomes
-    if outcomes.values.shape[1] > 1 and is_scorable(tree):
+    if outcomes.n_outputs > 1 and tree.outcomes.kind.is_prediction:
         raise OptionError("target takes one column, and this tree has several outputs; drop it")
-    classes = outcomes.classes[0] if outcomes.kind == "class" else tree.origin.classes
+    classes = outcomes.classes[0] if outcomes.is_class else tree.origin.classes
     if not classes:
         values, invalid = table.numbers(position)
         if invalid is not None and invalid.any():
             found = quoted(table.cell(int(invalid.argmax()), position))
             raise RowError(f"the tree predicts numbers, but the target holds {found}")
         return Target(np.where(np.isfinite(values), values, np.nan))
-    names = outcomes.labels[0] if outcomes.kind == "class" else classes
+    names = outcomes.labels[0] if outcomes.is_class else classes
     by_name, by_label, labels = Matcher(names), Matcher(classes), list(names)
 
     def code(value: Any) -> float:
@@ -60,9 +55,9 @@ def read_target(tree: Tree, table: Table, position: int) -> Target:
     return Target(codes, tuple(labels))
 
 
-def unmatched(tree: Tree, target: Target) -> str:
+def unmatched(tree: TreeData, target: Target) -> str:
     """Why no row can be right, if none of the target's values is a class of the tree."""
-    known = tree.outcomes.labels[0] if tree.outcomes.kind == "class" else tree.origin.classes
+    known = tree.outcomes.labels[0] if tree.outcomes.is_class else tree.origin.classes
     if len(target.classes) == len(known) or (target.values < len(known)).any():
         return ""
     return (

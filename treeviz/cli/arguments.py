@@ -9,15 +9,17 @@ from typing import Any
 
 import click
 
-from treeviz.api.drawing import load_with, refuse_overwrite
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import FileContent
+from treeviz.api.reading import read_tree
+from treeviz.model.sources import FileContent
+from treeviz.model.tree import TreeData
+from treeviz.readers.options import LoadOptions
 from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError
-from treeviz.util.files import write_files
+from treeviz.util.files import refuse_overwrite, write_files
 from treeviz.util.limits import MAX_FILE_BYTES
+from treeviz.util.options import specs
 from treeviz.util.text import encodable
-from treeviz.views.options import LoadOptions, specs
+from treeviz.wording.signs import ASCII_SIGNS, UNICODE_SIGNS, Signs
 
 Decorator = Callable[[Any], Any]
 _SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")
@@ -137,16 +139,16 @@ def output_argument(help: str, multiple: bool = False) -> Decorator:
     return click.option("-o", "--output", type=kind, multiple=multiple, help=help)
 
 
-def named_source(source: str) -> str | FileContent:
+def named_source(source: str, table: Path | None = None) -> str | FileContent:
     if source != "-":
         return source
+    if table == Path("-"):
+        raise OptionError("the tree and the table cannot both come from standard input")
     return FileContent("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
 
 
-def open_tree(source: str, how: LoadOptions, table: Path | None = None) -> Tree:
-    if source == "-" == str(table):
-        raise OptionError("the tree and the table cannot both come from standard input")
-    return load_with(named_source(source), how.beside(table))
+def open_tree(source: str, reading: LoadOptions, table: Path | None = None) -> TreeData:
+    return read_tree(named_source(source, table), reading.beside(table))
 
 
 def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:
@@ -165,5 +167,5 @@ def emit(pieces: Iterable[str], utf8: bool = False) -> None:
     sys.stdout.buffer.flush()
 
 
-def needs_plain_signs() -> bool:
-    return encodable("≤≥", sys.stdout.encoding) != "≤≥"
+def terminal_signs() -> Signs:
+    return UNICODE_SIGNS if encodable("≤≥", sys.stdout.encoding) == "≤≥" else ASCII_SIGNS

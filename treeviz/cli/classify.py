@@ -12,18 +12,23 @@ from typing import TYPE_CHECKING, Any
 import click
 import numpy as np
 
-from treeviz.analysis.target import is_scorable, read_target, unmatched
+from treeviz.analysis.target import read_target, unmatched
 from treeviz.cli import arguments
-from treeviz.model.tree import Tree
+from treeviz.model.tree import TreeData
+from treeviz.readers.options import LoadOptions
 from treeviz.routing.binding import Binding
 from treeviz.routing.route import route_table
-from treeviz.tables.table import distinct, name_key
+from treeviz.routing.table_files import wanted_by
+from treeviz.tables.options import TableOptions
+from treeviz.tables.table import distinct
 from treeviz.util.collector import without_collector
 from treeviz.util.errors import OptionError
+from treeviz.util.names import name_key
 from treeviz.util.text import counted, one_line
-from treeviz.views.options import LoadOptions, Options
+from treeviz.views.options import Options
 from treeviz.wording.numbers import short
-from treeviz.wording.outcomes import caveat
+from treeviz.wording.origin import caveat
+from treeviz.wording.outcomes import meaning
 
 if TYPE_CHECKING:
     from treeviz.tables.reading import Batch, TableFile
@@ -49,16 +54,16 @@ def classify(
     **given: Any,
 ) -> int:
     """Add a prediction column to a CSV or TSV table."""
-    from treeviz.tables.reading import TableOptions, open_table
+    from treeviz.tables.reading import open_table  # slow to import
 
-    how = LoadOptions(**given)
-    tree = arguments.open_tree(source, how, table)
-    if target is not None and not is_scorable(tree):
+    reading = LoadOptions(**given)
+    tree = arguments.open_tree(source, reading, table)
+    if target is not None and not tree.outcomes.kind.is_prediction:
         raise OptionError(
-            f"--target cannot score this tree: a leaf is a {tree.outcomes.kind}, not a prediction"
+            f"--target cannot score this tree: a leaf is a {meaning(tree)}, not a prediction"
         )
-    reading = TableOptions(how.encoding, columns, decimal, target)
-    with open_table(table, tree, reading) as file, without_collector():
+    described = TableOptions(reading.encoding, columns, decimal, target)
+    with open_table(table, wanted_by(tree), described) as file, without_collector():
         run = _Run(tree, file, target)
         arguments.deliver(run.csv(), output, [source, table], utf8=True)
     for line in run.summary():
@@ -67,7 +72,7 @@ def classify(
 
 
 class _Run:
-    def __init__(self, tree: Tree, file: TableFile, target: str | None) -> None:
+    def __init__(self, tree: TreeData, file: TableFile, target: str | None) -> None:
         self.tree, self.file = tree, file
         self.target = None if target is None else file.table([]).require(target)
         self.rows = self.failed = self.judged = 0
@@ -75,14 +80,14 @@ class _Run:
         self.started, self.progress_shown = time.monotonic(), False
 
     def csv(self) -> Iterator[str]:
-        from treeviz.tables.writing import csv_text
+        from treeviz.tables.writing import csv_text  # slow to import
 
-        dialect = self.file.dialect
-        names = list(dialect.names or (f"column {position}" for position in range(dialect.width)))
+        layout = self.file.layout
+        names = list(layout.names or (f"column {position}" for position in range(layout.width)))
         # An earlier run's column is kept, under another name.
         names = [f"earlier {name}" if name_key(name) == "prediction" else name for name in names]
         # A missing column must fail before there is any output.
-        Binding(self.tree, self._inputs(self.file.table([[""] * dialect.width]))).require_columns()
+        Binding(self.tree, self._inputs(self.file.table([[""] * layout.width]))).require_columns()
         yield csv_text([[*names, "prediction"]])
         for batch in self.file.batches():
             if batch.rows:
@@ -145,7 +150,7 @@ class _Run:
             yield f"{self.failed:,} of {counted(self.rows, 'row')} could not be classified{shown}"
         if self.mismatch and not self.matched:
             yield f"no accuracy: {self.mismatch}"
-        elif self.judged and self.tree.outcomes.kind == "class":
+        elif self.judged and self.tree.outcomes.is_class:
             yield f"accuracy {int(self.score)}/{self.judged} ({self.score / self.judged:.1%})"
         elif self.judged:
             error = short(self.score / self.judged)

@@ -6,17 +6,24 @@ from typing import Any
 
 import click
 
-from treeviz.api.drawing import model_of
+from treeviz.api.reading import read_data, read_model
+from treeviz.api.rules import Rules
 from treeviz.cli import arguments
-from treeviz.model.tree import Tree
+from treeviz.exports.portable.writing import to_json
+from treeviz.model.sources import Model
+from treeviz.model.tree import TreeData
 from treeviz.plugins.registry import registry, resolve
-from treeviz.plugins.specs import Model
+from treeviz.readers.options import LoadOptions
 from treeviz.routing.route import route_row
+from treeviz.routing.table_files import wanted_by
+from treeviz.tables.options import TableOptions
 from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError, RowError
 from treeviz.util.text import counted, one_line
-from treeviz.views.options import LoadOptions
-from treeviz.wording.outcomes import feature_notes, meaning, place
+from treeviz.wording.explanation import explain_row
+from treeviz.wording.origin import place_in_model, reading_notes, which_tree
+from treeviz.wording.outcomes import meaning
+from treeviz.wording.signs import UNICODE_SIGNS
 
 _NAMES_LISTED = 30
 
@@ -40,26 +47,25 @@ def explain(
     **given: Any,
 ) -> int:
     """Show each test that a row meets, and its leaf."""
-    from treeviz.tables.reading import TableOptions, open_table, read_table
-    from treeviz.wording.explanation import explain as explained
+    from treeviz.tables.reading import open_table  # slow to import
 
     if (table is None) != isinstance(row, Table):
         raise OptionError("give either --row name=value,... or a TABLE")
     tree = arguments.open_tree(source, LoadOptions(**given), table)
-    plain = arguments.needs_plain_signs()
-    how = TableOptions(given["encoding"], columns, decimal)
+    signs = arguments.terminal_signs()
+    reading = TableOptions(given["encoding"], columns, decimal)
     if table is None or row is not None:
-        one = read_table(table, tree, how).row(row) if table and isinstance(row, int) else row
-        arguments.emit([f"{explained(route_row(tree, one), plain)}\n"])
+        one = read_data(table, tree, reading).row(row) if table and isinstance(row, int) else row
+        arguments.emit([f"{explain_row(route_row(tree, one), signs)}\n"])
         return 0
     failed = position = 0
-    with open_table(table, tree, how) as file:
+    with open_table(table, wanted_by(tree), reading) as file:
         for batch in file.batches():
             for index, (cells, line) in enumerate(zip(batch.rows, batch.lines)):
                 try:
                     if index in batch.faults:
                         raise RowError(batch.faults[index])
-                    text = explained(route_row(tree, file.table([cells])), plain)
+                    text = explain_row(route_row(tree, file.table([cells])), signs)
                     arguments.emit([f"Row {position} (line {line})\n{text}\n\n"])
                 except RowError as error:
                     click.echo(f"treeviz: line {line}: {error}", err=True)
@@ -74,14 +80,12 @@ def explain(
 @arguments.source_arguments()
 def rules(source: str, output: Path | None, format: str | None, **given: Any) -> None:
     """List one if-then rule for each leaf."""
-    from treeviz.api.rules import Rules
-
     as_csv = format == "csv" or (
         format is None and output is not None and output.suffix.lower() == ".csv"
     )
     found = Rules(
         arguments.open_tree(source, LoadOptions(**given)),
-        plain=output is None and not as_csv and arguments.needs_plain_signs(),
+        arguments.terminal_signs() if output is None and not as_csv else UNICODE_SIGNS,
     )
     arguments.deliver(found.csv_lines() if as_csv else found.lines(), output, [source], utf8=as_csv)
 
@@ -92,7 +96,7 @@ def rules(source: str, output: Path | None, format: str | None, **given: Any) ->
 def convert(source: str, output: Path | None, **given: Any) -> None:
     """Write the tree as portable JSON, which needs no model library."""
     arguments.deliver(
-        [arguments.open_tree(source, LoadOptions(**given)).to_json()], output, [source], utf8=True
+        [to_json(arguments.open_tree(source, LoadOptions(**given)))], output, [source], utf8=True
     )
 
 
@@ -100,12 +104,11 @@ def convert(source: str, output: Path | None, **given: Any) -> None:
 @arguments.source_arguments()
 def info(source: str, **given: Any) -> None:
     """Summarise a tree, or an ensemble and its trees."""
-    how = LoadOptions(**given)
-    model = model_of(arguments.named_source(source), how)
-    whole = model.count > 1 and how.index is None
-    lines = _ensemble(model) if whole else _summary(model.tree(how.index or 0))
-    plain = arguments.needs_plain_signs()
-    arguments.emit(one_line(line.replace("≥", ">=") if plain else line) + "\n" for line in lines)
+    reading = LoadOptions(**given)
+    model = read_model(arguments.named_source(source), reading)
+    whole = model.count > 1 and reading.index is None
+    lines = _ensemble(model) if whole else _summary(model.tree(reading.index or 0))
+    arguments.emit(one_line(line) + "\n" for line in lines)
 
 
 def _names(names: Iterable[Any]) -> str:
@@ -118,12 +121,12 @@ def _fields(fields: dict[str, object]) -> Iterator[str]:
     return (f"{name + ':':<10}{value}" for name, value in fields.items() if value != "")
 
 
-def _summary(tree: Tree) -> Iterator[str]:
-    is_class = tree.outcomes.kind == "class"
+def _summary(tree: TreeData) -> Iterator[str]:
+    is_class = tree.outcomes.is_class
     yield from _fields(
         {
             "source": tree.origin.source,
-            "tree": place(tree.origin),
+            "tree": which_tree(tree.origin),
             "nodes": tree.n_nodes,
             "leaves": tree.n_leaves,
             "depth": tree.depth,
@@ -133,7 +136,7 @@ def _summary(tree: Tree) -> Iterator[str]:
         }
     )
     refusals = {f"cannot route: {f.refusal}" for f in tree.features if f.refusal}
-    yield from (*feature_notes(tree), *tree.origin.notes, *refusals)
+    yield from (*reading_notes(tree, arguments.terminal_signs()), *refusals)
 
 
 def _ensemble(model: Model) -> Iterator[str]:
@@ -151,7 +154,7 @@ def _ensemble(model: Model) -> Iterator[str]:
     yield "index  leaves  depth  place and first split"
     for index in range(model.count):
         tree = model.tree(index)
-        where = place(tree.origin).partition(", ")[2]
+        where = ", ".join(place_in_model(tree.origin))
         split = tree.features[tree.feature[0]].name if tree.n_nodes > 1 else "(none)"
         yield f"{index:>5}  {tree.n_leaves:>6}  {tree.depth:>5}  {where}{': ' * bool(where)}{split}"
 

@@ -1,19 +1,22 @@
 """`treeviz draw`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from treeviz.api.drawing import format_of, plan, produce, refuse_overwrite, standard_output
+from treeviz.api.drawing import standard_output
+from treeviz.api.pipeline import Output, produce
+from treeviz.api.planning import format_of
 from treeviz.cli import arguments
-from treeviz.plugins.job import Job
 from treeviz.plugins.registry import registry
+from treeviz.tables.options import TableOptions
 from treeviz.util.errors import OptionError
-from treeviz.util.files import write_files
-from treeviz.views.options import Options, split_options
+from treeviz.util.files import refuse_overwrite, write_files
+from treeviz.views.options import Options
+
+_PIPE = Path("-")
 
 
 @click.command()
@@ -33,40 +36,24 @@ def draw(
     **given: Any,
 ) -> None:
     """Draw the tree in the terminal, or to files."""
-    how, options = split_options(given)
-    paths = list(output) or [Path("-")]
-    formats = [
-        format.lower()
-        if format
-        else _stream_format(options)
-        if path == Path("-")
-        else format_of(path)
+    paths = list(output) or [_PIPE]
+    outputs = [
+        Output(format.lower() if format else _stream_format(given["backend"]), standard_output())
+        if path == _PIPE
+        else Output(format.lower() if format else format_of(path))
         for path in paths
     ]
-    if "axes" in formats:
+    if any(each.format == "axes" for each in outputs):
         raise OptionError("axes is not a file format; in Python, use treeviz.plot")
-    if options.data is None and (columns or decimal):
+    if given["data"] is None and (columns or decimal):
         raise OptionError("--columns and --decimal describe a table; give --data as well")
-    planned = plan(formats, options)
-    refuse_overwrite(paths, [source, options.data])
-    tree = arguments.open_tree(source, how, options.data)
-    if options.data is not None:
-        from treeviz.tables.reading import TableOptions, read_table
-
-        table = read_table(
-            options.data, tree, TableOptions(how.encoding, columns, decimal, options.target)
-        )
-        planned = [(b, o if o.data is None else replace(o, data=table)) for b, o in planned]
-
-    files, printed = [], []
-    for path, kind, (backend, honoured) in zip(paths, formats, planned):
-        if path == Path("-"):
-            job = Job(tree, kind, honoured, standard_output())
-            printed.append((kind, produce(backend, job)))
-        else:
-            files.append((path, produce(backend, Job(tree, kind, honoured))))
-    write_files(files)
-    for kind, content in printed:
+    refuse_overwrite(paths, [source, given["data"]])
+    table = TableOptions(columns=columns, decimal=decimal)
+    contents = produce(arguments.named_source(source, given["data"]), outputs, given, table)
+    write_files((path, content) for path, content in zip(paths, contents) if path != _PIPE)
+    for path, (kind, _), content in zip(paths, outputs, contents):
+        if path != _PIPE:
+            continue
         if not isinstance(content, bytes):
             arguments.emit([content] if isinstance(content, str) else content, utf8=kind != "txt")
         elif sys.stdout.isatty():
@@ -75,6 +62,6 @@ def draw(
             sys.stdout.buffer.write(content)
 
 
-def _stream_format(options: Options) -> str:
-    backend = registry().backends.get(options.backend or "")
+def _stream_format(backend_name: str | None) -> str:
+    backend = registry().backends.get(backend_name or "")
     return next(iter(backend.formats)) if backend else "txt"

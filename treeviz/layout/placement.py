@@ -5,6 +5,7 @@ Along, each node takes: a fork that holds only connectors, its label, a short st
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -14,11 +15,26 @@ from treeviz.model.shape import Shape
 from treeviz.util.columns import Array
 
 
+class Packing(StrEnum):
+    LEAVES = "leaves"
+    TIDY = "tidy"
+
+
+class Direction(StrEnum):
+    DOWN = "down"
+    RIGHT = "right"
+
+
+class Connectors(StrEnum):
+    SQUARE = "square"
+    STRAIGHT = "straight"
+
+
 @dataclass(frozen=True)
 class Arrangement:
-    layout: str
-    direction: str
-    connectors: str
+    packing: Packing
+    direction: Direction
+    connectors: Connectors
     align_leaves: bool
     gap: float
     fork: float
@@ -27,8 +43,11 @@ class Arrangement:
 
     @property
     def layered(self) -> bool:
-        """Rows look best level; columns of text differ too much in length to be."""
-        return self.layout == "leaves" or self.direction == "down"
+        """Whether all the nodes of one depth line up.
+
+        A tidy tree that grows to the right gives that up, since labels differ so much in width.
+        """
+        return self.packing is Packing.LEAVES or self.direction is Direction.DOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,35 +59,35 @@ class Placement:
     extent: tuple[float, float]  # width, height
 
 
-def oriented(sizes: Array, direction: str) -> Array:
+def oriented(sizes: Array, direction: Direction) -> Array:
     """Swap between (x, y) and (across, along)."""
-    return sizes if direction == "down" else sizes[..., ::-1]
+    return sizes if direction is Direction.DOWN else sizes[..., ::-1]
 
 
-def place(shape: Shape, boxes: Array, labels: Array, how: Arrangement) -> Placement:
+def place(shape: Shape, boxes: Array, labels: Array, arrangement: Arrangement) -> Placement:
     """`boxes` and `labels` hold a width and a height for each node."""
-    box_across, box_along = oriented(boxes, how.direction).T
-    label_across, label_along = oriented(labels, how.direction).T
-    group = shape.depth if how.layered else shape.parent + 1
-    lead = _largest(label_along, group) + how.fork + how.stem
+    box_across, box_along = oriented(boxes, arrangement.direction).T
+    label_across, label_along = oriented(labels, arrangement.direction).T
+    group = shape.depth if arrangement.layered else shape.parent + 1
+    lead = _largest(label_along, group) + arrangement.fork + arrangement.stem
     lead[0] = 0
-    length = _largest(box_along, group) if how.layered else box_along
+    length = _largest(box_along, group) if arrangement.layered else box_along
     # Rounded, so that nodes of one level end at exactly one depth.
     bottom = shape.path_sums(np.ceil((lead + length) * 1024 - 0.01)) / 1024
     box_start = bottom - length
-    fork_start, label_end = box_start - lead, box_start - how.stem
-    if how.align_leaves:
+    fork_start, label_end = box_start - lead, box_start - arrangement.stem
+    if arrangement.align_leaves:
         box_start = np.where(shape.is_leaf, box_start.max(), box_start)
         bottom = np.where(shape.is_leaf, np.inf, bottom)
     breadth = np.maximum(box_across, label_across)
-    if how.layout == "tidy":
-        across = tidy_layout(shape, breadth + how.gap, bottom)
+    if arrangement.packing is Packing.TIDY:
+        across = tidy_layout(shape, breadth + arrangement.gap, bottom)
     else:
-        across = leaves_layout(shape, breadth + how.gap)
-    across = across * how.spread
+        across = leaves_layout(shape, breadth + arrangement.gap)
+    across = across * arrangement.spread
     across -= (across - breadth / 2).min()
     extent = np.array([(across + breadth / 2).max(), (box_start + box_along).max()])
-    width, height = oriented(extent, how.direction).tolist()
+    width, height = oriented(extent, arrangement.direction).tolist()
     return Placement(across, fork_start, label_end, box_start, (width, height))
 
 
@@ -80,22 +99,27 @@ def _largest(values: Array, group: Array) -> Array:
 
 
 def connectors(
-    shape: Shape, boxes: Array, labels: Array, at: Placement, how: Arrangement, rows: slice
+    shape: Shape,
+    boxes: Array,
+    labels: Array,
+    placement: Placement,
+    arrangement: Arrangement,
+    rows: slice,
 ) -> Array:
     """Six (x, y) points for each edge: four from parent to label, two from label to child."""
     parent = shape.parent[rows]
-    start, stop = at.across[parent], at.across[rows]
-    fork_start, label_end = at.fork_start[rows], at.label_end[rows]
-    if how.connectors == "square":
-        turns = [fork_start + how.fork * 0.55] * 2
+    start, stop = placement.across[parent], placement.across[rows]
+    fork_start, label_end = placement.fork_start[rows], placement.label_end[rows]
+    if arrangement.connectors is Connectors.SQUARE:
+        turns = [fork_start + arrangement.fork * 0.55] * 2
     else:
-        turns = [fork_start, fork_start + how.fork]
+        turns = [fork_start, fork_start + arrangement.fork]
     along = [
-        at.box_start[parent] + oriented(boxes, how.direction)[parent, 1],
+        placement.box_start[parent] + oriented(boxes, arrangement.direction)[parent, 1],
         *turns,
-        label_end - oriented(labels, how.direction)[rows, 1],
+        label_end - oriented(labels, arrangement.direction)[rows, 1],
         label_end,
-        at.box_start[rows],
+        placement.box_start[rows],
     ]
     points = np.array([[start, start, stop, stop, stop, stop], along]).T
-    return oriented(points, how.direction)
+    return oriented(points, arrangement.direction)

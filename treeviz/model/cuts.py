@@ -1,20 +1,21 @@
-"""Each library's comparison, restated as one exact float64 test: `value <= cut`."""
+"""Each library's comparison, with its rounding, restated as an exact test of a float64."""
 
 import numpy as np
 
-from treeviz.model.parts import LT, Precision
+from treeviz.model.branches import ties_go_high
+from treeviz.model.schema import Precision
 from treeviz.util.columns import Array
 
 LIGHTGBM_ZERO = float(np.float32(1e-35))  # LightGBM reads magnitudes up to this as zero
 
 
-def cuts(op: Array, threshold: Array, precision: Precision) -> Array:
+def cuts(comparison: Array, threshold: Array, precision: Precision) -> Array:
     """The largest float64 that falls on the low side of each comparison."""
     with np.errstate(over="ignore", invalid="ignore"):
-        cut = np.where(op >= LT, np.nextafter(threshold, -np.inf), threshold)
-        if precision == "float32":
+        cut = np.where(ties_go_high(comparison), np.nextafter(threshold, -np.inf), threshold)
+        if precision is Precision.FLOAT32:
             return _before_rounding(cut)
-    if precision == "lightgbm":
+    if precision is Precision.LIGHTGBM:
         edge = np.where(cut >= 0, LIGHTGBM_ZERO, np.nextafter(-LIGHTGBM_ZERO, -1))
         return np.where(np.abs(cut) <= LIGHTGBM_ZERO, edge, cut)
     return cut
@@ -29,7 +30,9 @@ def _before_rounding(cut: Array) -> Array:
     return np.where(np.isfinite(middle), edge, low)
 
 
-def boundary(op: Array, threshold: Array, precision: Precision) -> Array:
-    """The float64 for which the comparison, read literally, is the model's own."""
-    cut = cuts(op, threshold, precision)
-    return np.where(op >= LT, np.nextafter(cut, np.inf), cut)
+def boundaries(comparison: Array, threshold: Array, precision: Precision) -> Array:
+    """The thresholds for which the comparisons, made in float64, are the model's own."""
+    cut = cuts(comparison, threshold, precision)
+    with np.errstate(over="ignore"):
+        exact = np.where(ties_go_high(comparison), np.nextafter(cut, np.inf), cut)
+    return np.where(np.isinf(threshold), threshold, exact)

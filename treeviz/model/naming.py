@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from treeviz.model.tree import Tree
-from treeviz.tables.table import as_table
+from treeviz.model.schema import ColumnOrder
+from treeviz.model.tree import TreeData
 from treeviz.util.cells import plain_key
 from treeviz.util.errors import OptionError, listed, quoted
+from treeviz.util.names import NameIndex
 from treeviz.util.text import counted
 
 
@@ -17,24 +18,24 @@ def _as_list(names: Any, option: str) -> list[Any]:
     return names.tolist() if hasattr(names, "tolist") else list(names)
 
 
-def name_features(tree: Tree, feature_names: Any) -> Tree:
+def name_features(tree: TreeData, feature_names: Any) -> TreeData:
     names, inputs = tuple(map(str, _as_list(feature_names, "feature_names"))), tree.inputs
     if len(set(names)) < len(names):
         raise OptionError("feature_names holds a name twice; give each column its own")
-    if inputs.order == "unknown":
+    if inputs.order is ColumnOrder.UNKNOWN:
         # The tree has its names already; these say in what order rows hold the values.
-        header = as_table({name: [] for name in names})
+        header = NameIndex(names)
         positions = [header.find(name) for name in inputs.names]
         if None in positions:
             absent = quoted(inputs.names[positions.index(None)])
             raise OptionError(f"the tree tests {absent}, which feature_names lacks")
-        features = [replace(f, column=header.require(f.name)) for f in tree.features]
+        features = [replace(f, column=positions[f.column] or 0) for f in tree.features]
         own = dict(zip(positions, inputs.names))
         names = tuple(own.get(position, name) for position, name in enumerate(names))
-        inputs = replace(inputs, order="open")
+        inputs = replace(inputs, order=ColumnOrder.OPEN)
     else:
         expected = len(inputs.names)
-        if len(names) < expected or (len(names) > expected and inputs.order == "exact"):
+        if len(names) < expected or (len(names) > expected and inputs.order is ColumnOrder.EXACT):
             counts = f"{counted(len(names), 'feature name')} for {counted(expected, 'feature')}"
             raise OptionError(f"{counts}; give one name for each column, in order")
         features = [
@@ -44,9 +45,9 @@ def name_features(tree: Tree, feature_names: Any) -> Tree:
     return replace(tree, features=tuple(features), inputs=replace(inputs, names=names, named=True))
 
 
-def name_classes(tree: Tree, class_names: Any) -> Tree:
+def name_classes(tree: TreeData, class_names: Any) -> TreeData:
     outcomes, origin = tree.outcomes, tree.origin
-    if outcomes.kind != "class":
+    if not outcomes.is_class:
         if not origin.classes:
             raise OptionError("class_names is for classifiers, and this tree predicts numbers")
         return replace(tree, origin=replace(origin, classes=_named(origin.classes, class_names)))

@@ -32,6 +32,11 @@ class Shape:
     def n_children(self) -> Array:
         return np.bincount(self.parent[1:], minlength=self.n_nodes)
 
+    @property
+    def is_in_preorder(self) -> bool:
+        """Whether the parents that this was made from really keep each subtree together."""
+        return bool((self.end[1:] <= self.end[self.parent[1:]]).all())
+
     @cached_property
     def is_last_child(self) -> Array:
         last: Array = self.end == self.end[np.maximum(self.parent, 0)]

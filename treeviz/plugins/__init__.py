@@ -1,58 +1,82 @@
 """The plugin API: all that a backend or a reader may import. See docs/plugins.md."""
 
+from treeviz.layout.placement import Connectors, Direction, Packing
+from treeviz.model.branches import Comparison
+from treeviz.model.builder import Branch, TreeBuilder
+from treeviz.model.schema import Precision
+from treeviz.model.sources import FileContent, Model, Wrapper
+from treeviz.model.tree import TreeData
 from treeviz.plugins.job import Job
-from treeviz.plugins.specs import Backend, FileContent, Model, Reader, hookimpl
-from treeviz.scene.outlines import ARROW, CORNER, arrowheads, outline, shaft_ends
+from treeviz.plugins.raster import PixelBudget
+from treeviz.plugins.specs import Backend, Reader, hookimpl
+from treeviz.scene.canvas import CanvasLimit, Page
+from treeviz.scene.colors import channels
+from treeviz.scene.outlines import CORNER, Outline, outline_path
 from treeviz.scene.rulers import CellRuler, Ruler, is_wide, stands_alone, wrap_line
-from treeviz.scene.themes import channels
+from treeviz.scene.scene import Dots, Item, Paint, Paths, Rectangles, Scene, TextRole, Texts
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError, OutputError, SourceError, TreevizError, TreevizWarning
 from treeviz.util.text import isolated
 from treeviz.views.options import CONTENT, GEOMETRY, PICTURE, Options
-from treeviz.views.tree.contents import BASELINE, CAPTION, DETAIL, EDGE, HEADING, Marks, Texts
-from treeviz.views.tree.diagram import BoxStyle, Diagram, EdgeStyle, Node
-from treeviz.views.tree.placed import Scene
+from treeviz.views.tree.diagram import Diagram, Node
+from treeviz.views.tree.flatten import edge_paint, flatten
+from treeviz.views.tree.placed import ARROW_LENGTH, TreeLayout
+from treeviz.views.tree.styles import BoxStyle, EdgeStyle
 
 __all__ = [
-    "ARROW",
-    "BASELINE",
-    "CAPTION",
+    "ARROW_LENGTH",
     "CONTENT",
     "CORNER",
-    "DETAIL",
-    "EDGE",
     "GEOMETRY",
-    "HEADING",
     "PICTURE",
     "Array",
     "Backend",
     "BoxStyle",
+    "Branch",
+    "CanvasLimit",
     "CellRuler",
     "Coded",
+    "Comparison",
+    "Connectors",
     "Diagram",
+    "Direction",
+    "Dots",
     "EdgeStyle",
     "FileContent",
+    "Item",
     "Job",
-    "Marks",
     "Model",
     "Node",
     "OptionError",
     "Options",
+    "Outline",
     "OutputError",
+    "Packing",
+    "Page",
+    "Paint",
+    "Paths",
+    "PixelBudget",
+    "Precision",
     "Reader",
+    "Rectangles",
     "Ruler",
     "Scene",
     "SourceError",
+    "TextRole",
     "Texts",
+    "TreeBuilder",
+    "TreeData",
+    "TreeLayout",
     "TreevizError",
     "TreevizWarning",
-    "arrowheads",
+    "Wrapper",
     "channels",
+    "edge_paint",
+    "flatten",
     "hookimpl",
     "is_wide",
     "isolated",
-    "outline",
-    "shaft_ends",
+    "outline_path",
     "stands_alone",
     "wrap_line",
 ]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from treeviz.plugins.specs import FileContent, Reader, hookimpl
+from treeviz.model.sources import FileContent
+from treeviz.plugins.specs import Reader, hookimpl
 
 
 def _made_by(source: object, package: str) -> bool:
@@ -40,7 +41,9 @@ def treeviz_readers() -> list[Reader]:
     models = "treeviz.readers.models"
     return [
         Reader(
-            "treeviz", "treeviz.exports.portable:read", lambda s: _has_keys(s, "treeviz", "nodes")
+            "treeviz",
+            "treeviz.exports.portable.reading:read",
+            lambda s: _has_keys(s, "treeviz", "nodes"),
         ),
         Reader("xgboost", f"{models}.xgboost:read", _is_xgboost),
         Reader("lightgbm", f"{models}.lightgbm:read", _is_lightgbm),

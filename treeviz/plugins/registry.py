@@ -11,6 +11,7 @@ import pluggy
 
 from treeviz.plugins import builtin_readers
 from treeviz.plugins.specs import Backend, Hooks, Reader
+from treeviz.readers.opening import Read
 from treeviz.util.errors import OptionError, TreevizError, TreevizWarning, did_you_mean
 from treeviz.util.text import one_line
 
@@ -20,6 +21,8 @@ class Registry:
         self.backends: dict[str, Backend] = {}
         self.readers: dict[str, Reader] = {}
         self.broken: dict[str, str] = {}
+        self._manager = pluggy.PluginManager("treeviz")
+        self._manager.add_hookspecs(Hooks)
         for name, load in loaders:
             try:
                 self._add(name, load())
@@ -27,14 +30,33 @@ class Registry:
                 self.broken[name] = one_line(f"{type(error).__name__}: {error}")
 
     def _add(self, name: str, plugin: object) -> None:
-        # One manager each, so that a failing hook is known by its plugin and adds nothing.
-        manager = pluggy.PluginManager("treeviz")
-        manager.add_hookspecs(Hooks)
-        manager.register(plugin, name)
-        manager.check_pending()
-        backends = _joined(self.backends, manager.hook.treeviz_backends(), Backend)
-        self.readers = _joined(self.readers, manager.hook.treeviz_readers(), Reader)
-        self.backends = backends
+        """Calls only this plugin's hooks, so that a fault is known by its name and adds nothing."""
+        manager, earlier = self._manager, self._manager.get_plugins()
+        try:
+            manager.register(plugin, name)
+            manager.check_pending()
+            backends = manager.subset_hook_caller("treeviz_backends", earlier)()
+            readers = manager.subset_hook_caller("treeviz_readers", earlier)()
+            self.backends, self.readers = (
+                _joined(self.backends, backends, Backend),
+                _joined(self.readers, readers, Reader),
+            )
+        except BaseException:
+            if plugin not in earlier and manager.is_registered(plugin):
+                manager.unregister(plugin)
+            raise
+
+    def reader_for(self, source: Any) -> Read | None:
+        # Other plugins first: they may know a subclass of something that a built-in takes.
+        for reader in sorted(self.readers.values(), key=lambda r: r.read.startswith("treeviz.")):
+            try:
+                accepted = reader.accepts(source)
+            except Exception as error:  # one broken plugin must not stop the others
+                warn_broken(reader.name, f"{type(error).__name__}: {error}")
+                continue
+            if accepted:
+                return resolve(reader.name, reader.read)
+        return None
 
     def backend_for(self, format: str, name: str | None) -> Backend:
         if name is not None:
@@ -68,7 +90,9 @@ def _joined(known: Mapping[str, Any], results: list[Any], kind: type) -> dict[st
 @cache
 def registry() -> Registry:
     points = sorted(entry_points(group="treeviz"), key=lambda p: (p.name != "builtin", p.name))
-    found = Registry([("readers", lambda: builtin_readers), *((p.name, p.load) for p in points)])
+    found = Registry(
+        [("treeviz readers", lambda: builtin_readers), *((p.name, p.load) for p in points)]
+    )
     for name, reason in found.broken.items():
         warn_broken(name, reason)
     return found

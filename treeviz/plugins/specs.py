@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
-
-if TYPE_CHECKING:
-    from treeviz.model.tree import Tree
 
 hookimpl = pluggy.HookimplMarker("treeviz")
 hookspec = pluggy.HookspecMarker("treeviz")
@@ -33,22 +30,6 @@ class Reader:
     name: str
     read: str
     accepts: Callable[[Any], bool]
-
-
-@dataclass(frozen=True)
-class FileContent:
-    """Offered to readers before a file is parsed as JSON, a literal or a pickle."""
-
-    name: str
-    data: bytes
-
-
-@dataclass(frozen=True)
-class Model:
-    """One or more trees, each built only when it is asked for."""
-
-    count: int
-    tree: Callable[[int], Tree]
 
 
 class Hooks:

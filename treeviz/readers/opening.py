@@ -1,18 +1,19 @@
-"""Finding the reader for a source, and opening files by their content."""
+"""Handing a source to its reader, and opening files by their content."""
 
 from __future__ import annotations
 
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
-from treeviz.model.tree import Tree
-from treeviz.plugins.registry import registry, resolve, warn_broken
-from treeviz.plugins.specs import FileContent, Model, Reader
+from treeviz.model.sources import FileContent, Model, Wrapper
+from treeviz.model.tree import TreeData
+from treeviz.readers.handmade.walk import read_handmade
+from treeviz.readers.options import LoadOptions
 from treeviz.util.collector import without_collector
 from treeviz.util.errors import OptionError, SourceError, quoted
 from treeviz.util.limits import MAX_FILE_BYTES, check_bytes
@@ -25,27 +26,44 @@ _PICKLE = re.compile(
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
-def open_model(
-    source: Any,
-    *,
-    trust_pickle: bool = False,
-    encoding: str | None = None,
-    swap_sides: bool = False,
-) -> Model:
-    if isinstance(source, str | os.PathLike):
-        source = read_file(Path(source))
-    if not isinstance(source, FileContent):
-        return _from_object(source, swap_sides, leaf_allowed=False)
-    with _naming(source.name):
-        model = _offer(source) or _from_object(
-            _parse(source, trust_pickle, encoding), swap_sides, leaf_allowed=True
-        )
+Read: TypeAlias = Callable[[Any], Model | Wrapper]
 
-    def tree(index: int) -> Tree:
+
+class Opener(NamedTuple):
+    reader_for: Callable[[Any], Read | None]
+    options: LoadOptions
+
+    def open(self, source: Any) -> Model:
+        if isinstance(source, str | os.PathLike):
+            source = read_file(Path(source))
+        if not isinstance(source, FileContent):
+            return self._from_object(source, leaf_allowed=False)
         with _naming(source.name):
-            return model.tree(index)
+            model = self._offer(source) or self._from_object(
+                _parse(source, self.options), leaf_allowed=True
+            )
 
-    return Model(model.count, tree)
+        def tree(index: int) -> TreeData:
+            with _naming(source.name):
+                return model.tree(index)
+
+        return Model(model.count, tree)
+
+    def _offer(self, source: Any) -> Model | None:
+        read = self.reader_for(source)
+        found = None if read is None else read(source)
+        if isinstance(found, Wrapper):
+            return self._from_object(found.inner, leaf_allowed=False).map(found.restate)
+        return found
+
+    def _from_object(self, source: Any, leaf_allowed: bool) -> Model:
+        model = Model(1, lambda _: source) if isinstance(source, TreeData) else self._offer(source)
+        if model is None:
+            _check_could_be_hand_made(source, leaf_allowed)
+            return Model(1, lambda _: read_handmade(source, bool(self.options.swap_sides)))
+        if self.options.swap_sides:
+            raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
+        return model
 
 
 def read_file(path: Path) -> FileContent:
@@ -73,46 +91,24 @@ def _naming(name: str) -> Iterator[None]:
 
 
 @without_collector()
-def _parse(file: FileContent, trust_pickle: bool, encoding: str | None) -> Any:
+def _parse(file: FileContent, options: LoadOptions) -> Any:
+    # Each parser is imported only when it is needed, to keep start-up short.
     check_bytes(len(file.data), MAX_FILE_BYTES, "a tree file")
     if _PICKLE.match(file.data):
         from treeviz.readers.syntax.pickles import read_pickle
 
-        return read_pickle(file.data, trust_pickle, encoding)
+        return read_pickle(file.data, bool(options.trust_pickle), options.encoding)
     from treeviz.readers.syntax.literal import read_text
 
     try:
-        return read_text(file.data, encoding)
+        return read_text(file.data, options.encoding)
     except SourceError:
         if file.name.lower().endswith((".csv", ".tsv", ".xlsx")):
             raise SourceError("this looks like a table of data; the tree comes first") from None
         raise
 
 
-def _offer(source: Any) -> Model | None:
-    # Other plugins first: they may know a subclass of something that a built-in takes.
-    readers = sorted(registry().readers.values(), key=lambda r: r.read.startswith("treeviz."))
-    for reader in readers:
-        if _accepts(reader, source):
-            model: Model = resolve(reader.name, reader.read)(source)
-            return model
-    return None
-
-
-def _accepts(reader: Reader, source: Any) -> bool:
-    try:
-        return reader.accepts(source)
-    except Exception as error:  # one broken plugin must not stop the others
-        warn_broken(reader.name, f"{type(error).__name__}: {error}")
-        return False
-
-
-def _from_object(source: Any, swap_sides: bool, leaf_allowed: bool) -> Model:
-    model = Model(1, lambda _: source) if isinstance(source, Tree) else _offer(source)
-    if model is not None:
-        if swap_sides:
-            raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
-        return model
+def _check_could_be_hand_made(source: Any, leaf_allowed: bool) -> None:
     if isinstance(source, list | tuple) or getattr(source, "ndim", 0) > 0:
         if (
             isinstance(source, list)
@@ -131,6 +127,3 @@ def _from_object(source: Any, swap_sides: bool, leaf_allowed: bool) -> Model:
             f"cannot read {quoted(source)}; give a nested dict, a file path or a fitted "
             "scikit-learn, XGBoost, LightGBM or CatBoost model"
         )
-    from treeviz.readers.handmade import read_handmade
-
-    return Model(1, lambda _: read_handmade(source, swap_sides))

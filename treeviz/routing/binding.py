@@ -10,24 +10,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from treeviz.model.cuts import LIGHTGBM_ZERO
-from treeviz.model.parts import Feature
+from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision
 from treeviz.routing.cityhash import category_hash
-from treeviz.tables.table import Table, as_table, distinct
+from treeviz.routing.program import Reading
+from treeviz.tables.table import Numbers, Table, as_table, distinct
 from treeviz.util.cells import Matcher, is_missing
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Coded
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.text import counted
 
 if TYPE_CHECKING:
-    from treeviz.model.tree import Tree
+    from treeviz.model.tree import TreeData
 
-Reading = tuple[Array, Array | None]  # values, and which of them cannot be used
+
+_ALWAYS_CODED = (Coding.CODE, Coding.ARRAY_CODE)
+_CODED_IN_ARRAYS = (*_ALWAYS_CODED, Coding.NAMED_CODE, Coding.PART_NAMED_CODE)
 
 matcher_for = lru_cache(maxsize=256)(Matcher)
 
 
 class Binding:
-    def __init__(self, tree: Tree, table: Table) -> None:
+    def __init__(self, tree: TreeData, table: Table) -> None:
         self.tree, self.table = tree, table
         linear = {f for leaf in tree.outcomes.linear.values() for f in leaf.features}
         self.needed = [tree.features[f] for f in sorted({*tree.tested, *linear})]
@@ -43,7 +46,9 @@ class Binding:
         if not self.needed or not table.n_rows:
             return True
         if inputs.named and table.names is not None:
-            numbered = names == tuple(range(table.width)) and inputs.order != "unknown"
+            numbered = (
+                names == tuple(range(table.width)) and inputs.order is not ColumnOrder.UNKNOWN
+            )
             if not numbered or any(table.find(name) is not None for name in inputs.names):
                 return True
         elif set(names) & set(inputs.names) and ("feature 0" in names or not table.ordered):
@@ -53,13 +58,13 @@ class Binding:
                 "the tree has no feature names to look up; give the values as a list, in order, "
                 "or name the features with feature_names"
             )
-        if inputs.order == "unknown":
+        if inputs.order is ColumnOrder.UNKNOWN:
             raise RowError(
                 f"the tree finds its values by name ({listed(inputs.names)}); "
                 "give rows as mappings, or name their values with features=[...]"
             )
         width = table.width - self.skipped
-        if width < expected or (width > expected and inputs.order == "exact"):
+        if width < expected or (width > expected and inputs.order is ColumnOrder.EXACT):
             fix = "" if inputs.named else "; it has no column names, so give feature_names"
             raise RowError(f"the tree takes {counted(expected, 'column')}, not {width}{fix}")
         return False
@@ -84,10 +89,14 @@ class Binding:
         table, position = self.source(feature)
         return None if position is None else table.cell(row, position)
 
-    def numbers(self, feature: Feature) -> Reading:
+    def read(self, reading: Reading) -> Numbers:
+        feature = self.tree.features[reading.feature]
+        return self.codes(feature) if reading.as_category else self.numbers(feature)
+
+    def numbers(self, feature: Feature) -> Numbers:
         table, position = self.source(feature)
         if position is None:
-            return np.full(table.n_rows, np.nan), np.ones(table.n_rows, bool)
+            return Numbers(np.full(table.n_rows, np.nan), np.ones(table.n_rows, bool))
         values, invalid = table.numbers(position)
         inputs = self.tree.inputs
         if table.is_sparse and inputs.sparse_is_missing:
@@ -95,18 +104,18 @@ class Binding:
             stored[table.native[:, [position]].indices] = True
             values = np.where(stored, values, np.nan)
         seen = values
-        if inputs.precision == "lightgbm":
+        if inputs.precision is Precision.LIGHTGBM:
             if isinstance(table.native, np.ndarray) and table.native.dtype.kind != "f":
                 values = values.astype(np.float32).astype(float)
             seen = np.where(np.abs(values) <= LIGHTGBM_ZERO, 0, values)
-        elif inputs.precision == "float32" and feature.missing_values:
+        elif inputs.precision is Precision.FLOAT32 and feature.missing_values:
             with np.errstate(over="ignore"):
                 seen = values.astype(np.float32)
         if feature.missing_values:
             values = np.where(np.isin(seen, feature.missing_values), np.nan, values)
-        return values, invalid
+        return Numbers(values, invalid)
 
-    def codes(self, feature: Feature) -> Reading:
+    def codes(self, feature: Feature) -> Numbers:
         """Positions in the feature's categories: -1 for unseen values, NaN for missing ones."""
         table, position = self.source(feature)
         if position is None:
@@ -114,20 +123,19 @@ class Binding:
         column = table.column(position)
         if str(getattr(column, "dtype", "")) == "category" and _keeps_codes(feature, column):
             own = np.asarray(column.cat.codes)
-            return np.where(own < 0, np.nan, own), None
-        if "code" in feature.coding and (table.bare or "named" not in feature.coding):
+            return Numbers(np.where(own < 0, np.nan, own))
+        if feature.coding in (_CODED_IN_ARRAYS if table.all_numbers else _ALWAYS_CODED):
             values, invalid = self.numbers(feature)
-            if self.tree.inputs.precision == "float32":
+            if self.tree.inputs.precision is Precision.FLOAT32:
                 values = np.floor(np.clip(values, -1, 1e9).astype(np.float32)).astype(float)
-            return np.where(
-                np.abs(values) >= len(feature.categories), -1, np.trunc(values)
-            ), invalid
+            unseen = np.abs(values) >= len(feature.categories)
+            return Numbers(np.where(unseen, -1, np.trunc(values)), invalid)
         codes = self._named_codes(feature, distinct(column)).array(float)
-        return codes, (codes < 0) if feature.closed else None
+        return Numbers(codes, (codes < 0) if feature.closed else None)
 
     def _named_codes(self, feature: Feature, cells: Coded[Any]) -> Coded[float]:
         is_text = self.table.is_text
-        if feature.coding == "hash":
+        if feature.coding is Coding.HASH:
             hashes = {value: code for code, value in enumerate(feature.categories)}
             cells = cells.map(str.strip) if is_text else cells
             return cells.map(
@@ -139,12 +147,12 @@ class Binding:
     @cached_property
     def encoded(self) -> Table:
         """The rows after the live pipeline's steps."""
-        assert self.tree.encoder is not None
+        assert self.tree.pipeline is not None
         rows = self._rows_for_pipeline()
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                encoded = as_table(self.tree.encoder.transform(rows))
+                encoded = as_table(self.tree.pipeline.transform(rows))
         except Exception as error:  # the steps are the user's, and may raise anything
             raise RowError(f"the pipeline refused the rows: {error}") from error
         if encoded.n_rows != self.table.n_rows:
@@ -178,7 +186,7 @@ class Binding:
             return [math.nan if cell is None else cell for cell in cells]
         for feature in self.tree.features:
             if feature.column == column and feature.categories and not feature.made_by:
-                codes = self.codes(feature)[0].tolist()
+                codes = self.codes(feature).values.tolist()
                 known = feature.categories
                 return [
                     known[int(c)] if c >= 0 else v if c < 0 else c for c, v in zip(codes, cells)
@@ -191,8 +199,8 @@ class Binding:
 
 def _keeps_codes(feature: Feature, column: Any) -> bool:
     """Whether a pandas column's own codes must do, because the model lacks the names."""
-    if feature.coding != "part-named code":
-        return feature.coding == "code"
+    if feature.coding is not Coding.PART_NAMED_CODE:
+        return feature.coding is Coding.CODE
     given = column.cat.categories.tolist()
     return len(given) == len(feature.categories) and all(
         known in (name, f"category {code}")
@@ -200,11 +208,11 @@ def _keeps_codes(feature: Feature, column: Any) -> bool:
     )
 
 
-def _check_routable(tree: Tree, feature: Feature, table: Table) -> None:
+def _check_routable(tree: TreeData, feature: Feature, table: Table) -> None:
     reason = feature.refusal
-    if feature.made_by and tree.encoder is None:
+    if feature.made_by and tree.pipeline is None:
         reason = f"it comes from the step {feature.made_by}; route with the pipeline itself"
-    if feature.coding == "array code" and not table.bare:
+    if feature.coding is Coding.ARRAY_CODE and not table.all_numbers:
         reason = "the model does not say whose category names are whose; give an array of codes"
     if reason:
         raise RowError(f"cannot route on {quoted(feature.name)}: {reason}")

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import NO_OP
-from treeviz.model.tree import NO_DEFAULT, Tree
+from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
+from treeviz.routing.compiler import program_for
+from treeviz.routing.program import Reading
 from treeviz.tables.table import Table, as_row, as_table
 from treeviz.util.cells import is_ambiguous, is_blank, to_number
 from treeviz.util.columns import Array, objects
 from treeviz.util.errors import RowError, listed, quoted
 
+NO_DEFAULT: Any = object()
 _DENSE_CELLS = 1 << 23  # a sparse matrix is made dense this many cells at a time
 
 
@@ -28,7 +30,7 @@ class Routed:
     nodes: Array
 
     @property
-    def tree(self) -> Tree:
+    def tree(self) -> TreeData:
         return self.binding.tree
 
     @property
@@ -51,14 +53,14 @@ class Routed:
                 f"the row has no value for {name}; it has {listed(self.binding.table.names or ())}"
             )
         children = tree.shape.children(node)
-        compares = (tree.branches.op[children] != NO_OP).any()
+        compares = tree.branches.compares[children].any()
         if compares and to_number(value, self.binding.table.decimal) is None:
             if is_ambiguous(value):
                 return f"{name} is {quoted(value)}, which reads two ways; give --decimal . or ,"
             return f"{name} must be a number, not {quoted(value)}"
         problem = "is missing" if is_blank(value) else f"is {quoted(value)}"
         codes = [code for child in children for code in tree.branches.members[child]]
-        known = [feature.shown_categories[code] for code in codes]
+        known = [feature.values[code] for code in codes]
         choices = f"; the known values are {listed(known)}" if known else ""
         return f"{name} {problem}, which no branch takes{choices}"
 
@@ -77,14 +79,14 @@ class Routed:
             rows = np.flatnonzero(self.nodes == node)
             total = np.full(len(rows), leaf.constant)
             for feature, weight in zip(leaf.features, leaf.weights):
-                total += weight * self.binding.numbers(features[feature])[0][rows]
+                total += weight * self.binding.numbers(features[feature]).values[rows]
             found[rows] = np.where(np.isnan(total), found[rows], total)
 
 
-def predictions_at(tree: Tree, nodes: Array) -> Array:
+def predictions_at(tree: TreeData, nodes: Array) -> Array:
     outcomes = tree.outcomes
     columns = [column.take(nodes) for column in outcomes.values.T]
-    if outcomes.kind == "class":
+    if outcomes.is_class:
         columns = [
             _label_array(labels).take(c, mode="clip") for labels, c in zip(outcomes.labels, columns)
         ]
@@ -98,7 +100,7 @@ def _label_array(labels: Sequence[Any]) -> Array:
     return np.array(labels) if kinds in ({int}, {float}, {bool}) else objects(labels)
 
 
-def route_row(tree: Tree, row: Any, names: Sequence[str] | None = None) -> Routed:
+def route_row(tree: TreeData, row: Any, names: Sequence[str] | None = None) -> Routed:
     """A lone row need only hold the values on its own path."""
     routed = _route(Binding(tree, as_row(row, names)))
     stop = tree.feature[routed.nodes[0]]
@@ -107,8 +109,8 @@ def route_row(tree: Tree, row: Any, names: Sequence[str] | None = None) -> Route
     return routed
 
 
-def route_table(tree: Tree, table: Any, names: Sequence[str] | None = None) -> Routed:
-    if tree.encoder and not tree.inputs.names and np.ndim(table) == 1:
+def route_table(tree: TreeData, table: Any, names: Sequence[str] | None = None) -> Routed:
+    if tree.pipeline and not tree.inputs.names and np.ndim(table) == 1:
         table = [[cell] if isinstance(cell, str) else cell for cell in table]  # documents
     binding = Binding(tree, as_table(table, names))
     binding.require_columns()
@@ -120,63 +122,64 @@ def _route(binding: Binding) -> Routed:
 
     Other rows, and any that it refuses, follow the translated conditions, which can name a fault.
     """
-    encoder = binding.tree.encoder
-    if encoder is not None and (binding.table.native is not None or encoder.always):
+    pipeline = binding.tree.pipeline
+    if pipeline is not None and (binding.table.native is not None or pipeline.fills_from_rows):
         with suppress(RowError):
-            return Routed(binding, _run(Binding(encoder.tree, _unnamed(binding.encoded))))
+            return Routed(binding, _run(Binding(pipeline.tree, _unnamed(binding.encoded))))
     return Routed(binding, _run(binding))
 
 
-def first_steps(tree: Tree, nodes: Array, values: Array) -> Array:
+def first_steps(tree: TreeData, nodes: Array, values: Array) -> Array:
     """The child that each value goes to from its split; the split itself if none takes it.
 
     The splits all test one feature, and `values` holds a row of that feature's values for each.
     """
-    position = tree.feature[nodes[0]]
     cells = values.ravel()
-    table = Table(len(cells), len(tree.inputs.names), lambda _: cells, bare=cells.dtype.kind == "f")
-    binding, slot = Binding(tree, table), tree.program.slot[nodes[0]]
-    read, faults = (binding.codes if slot % 2 else binding.numbers)(tree.features[position])
+    table = Table(
+        len(cells), len(tree.inputs.names), lambda _: cells, all_numbers=cells.dtype.kind == "f"
+    )
+    program = program_for(tree)
+    read, faults = Binding(tree, table).read(program.readings[program.reads[nodes[0]]])
     states = np.repeat(nodes, values.shape[1])
-    return tree.program.step(states, read, faults).reshape(values.shape) % tree.n_nodes
+    return program.step(states, read, faults).reshape(values.shape) % tree.n_nodes
 
 
 def _unnamed(table: Table) -> Table:
-    return Table(table.n_rows, table.width, table.column, None, table.native, bare=table.bare)
+    return Table(
+        table.n_rows, table.width, table.column, None, table.native, all_numbers=table.all_numbers
+    )
 
 
 def _run(binding: Binding) -> Array:
     tree, table = binding.tree, binding.table
-    program = tree.program
-    columns = np.zeros(2 * len(tree.features), np.intp)
+    program = program_for(tree)
+    readings = program.readings
     if not table.n_rows:
         return np.zeros(0, np.intp)
-    if _usable_as_it_is(binding):
-        columns[::2] = [feature.column for feature in tree.features]
+    if _usable_as_it_is(binding, readings):
+        columns = np.array([tree.features[reading.feature].column for reading in readings])
         return program.run(table.native, columns, None)
-    step = max(1, _DENSE_CELLS // max(len(program.slots), 1))
+    step = max(1, _DENSE_CELLS // max(len(readings), 1))
     if table.is_sparse and table.n_rows > step:
         matrix = table.native.tocsr()
         blocks = (as_table(matrix[start : start + step]) for start in range(0, table.n_rows, step))
         return np.concatenate([_run(Binding(tree, block)) for block in blocks])
-    values = np.empty((len(program.slots), table.n_rows))
+    values = np.empty((len(readings), table.n_rows))
     invalid = None
-    for index, slot in enumerate(program.slots):
-        read = binding.codes if slot % 2 else binding.numbers
-        values[index], faults = read(tree.features[slot // 2])
-        columns[slot] = index
+    for index, reading in enumerate(readings):
+        values[index], faults = binding.read(reading)
         if faults is not None and faults.any():
             invalid = np.zeros(values.shape, bool) if invalid is None else invalid
             invalid[index] = faults
-    return program.run(values.T, columns, None if invalid is None else invalid.T)
+    return program.run(values.T, np.arange(len(readings)), None if invalid is None else invalid.T)
 
 
-def _usable_as_it_is(binding: Binding) -> bool:
+def _usable_as_it_is(binding: Binding, readings: list[Reading]) -> bool:
     array = binding.table.native
     return (
         isinstance(array, np.ndarray)
         and array.dtype.kind == "f"
         and (array.flags.c_contiguous or array.flags.f_contiguous)
-        and not any(slot % 2 for slot in binding.tree.program.slots)
+        and not any(reading.as_category for reading in readings)
         and not any(feature.missing_values or feature.made_by for feature in binding.needed)
     )

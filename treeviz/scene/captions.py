@@ -1,91 +1,139 @@
-"""The title above the tree and the legend below it, flowed to a width."""
+"""A title above a picture and a legend below it, flowed to a width. Lengths are in ems."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
 
 from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
-from treeviz.views.tree.diagram import Diagram, Key
+from treeviz.scene.scene import BASELINE, Item, Rectangles, TextRole, Texts, filled
+from treeviz.scene.themes import Theme
+from treeviz.util.columns import Coded
 
 _TITLE = 1.35
 _SWATCH, _SCALE_STEP, _BETWEEN_KEYS, _AROUND_SWATCH = 0.8, 0.45, 1.4, 0.35
 _CLEARANCE = 0.7
+_LEAST_ROOM = 3
+
+
+class Key(NamedTuple):
+    """One entry of the legend: text, with any swatches between `before` and it."""
+
+    text: str
+    swatches: tuple[str, ...] = ()
+    before: str = ""
+    about_marks: bool = False  # so backends that paint no marks leave it out
+    only_without_marks: bool = False  # since a scale says the same
+
+
+class _Piece(NamedTuple):
+    """Text, a swatch, or with neither a space."""
+
+    width: float
+    text: str = ""
+    swatch: str = ""
+
+
+class _Placed(NamedTuple):
+    piece: _Piece
+    left: float
+    middle: float
+    size: float = 1.0
+    ink: str = ""
 
 
 @dataclass
 class Caption:
-    """In ems. A run is (text, left, middle, width, size, colour); a swatch is (box, colour)."""
-
     width: float = 0
     height: float = 0
-    runs: list[tuple[str, float, float, float, float, str]] = field(default_factory=list)
-    swatches: list[tuple[tuple[float, float, float, float], str]] = field(default_factory=list)
+    placed: list[_Placed] = field(default_factory=list)
 
     def lines(self) -> list[str]:
-        rows = groupby(self.runs, key=lambda run: run[2])
-        return ["    ".join(run[0] for run in runs) for _, runs in rows]
+        """The words alone, line by line."""
+        words = (each for each in self.placed if each.ink)
+        rows = groupby(words, key=lambda each: each.middle)
+        return ["    ".join(each.piece.text for each in row) for _, row in rows]
 
-
-def _lines(text: str, ruler: Ruler, room: float) -> list[tuple[str, float]]:
-    found: list[tuple[str, float]] = []
-    for part in ruler.spell([text])[0].split("\n"):
-        lines, widths = [part], ruler.widths([part])
-        cells = int(CellRuler().widths(lines)[0]) if widths[0] > room else 0
-        while widths.max() > room and cells > 2:
-            cells = max(2, min(cells - 1, int(cells * room / widths.max())))
-            lines = wrap_line(part, cells)
-            widths = ruler.widths(lines)
-        found += zip(lines, widths.tolist())
-    return found
-
-
-def header(diagram: Diagram, ruler: Ruler, room: float) -> Caption:
-    caption, theme = Caption(), diagram.theme
-    entries = [(diagram.title, _TITLE, theme.ink)] * bool(diagram.title)
-    for text, size, color in entries + [(text, 1.0, theme.muted) for text in diagram.subtitles]:
-        for line, width in _lines(text, ruler, room / size):
-            height = size * ruler.line_height
-            caption.runs.append((line, 0, caption.height + height / 2, width * size, size, color))
-            caption.width, caption.height = (
-                max(caption.width, width * size),
-                caption.height + height,
+    def items(self, left: float, top: float, em: float) -> Iterator[Item]:
+        """With its top left corner at a place in ems, and `em` points to the em."""
+        swatches = [each for each in self.placed if each.piece.swatch]
+        if swatches:
+            x, middle, width = np.array([(s.left, s.middle, s.piece.width) for s in swatches]).T
+            yield Rectangles(
+                (left + x) * em,
+                (top + middle - _SWATCH / 2) * em,
+                width * em,
+                np.full(len(x), _SWATCH * em),
+                filled(Coded.of(each.piece.swatch for each in swatches)),
             )
-    caption.height += _CLEARANCE * 1.5 * bool(caption.runs)
+        for size, run in groupby((each for each in self.placed if each.ink), lambda e: e.size):
+            words = list(run)
+            x, middle, width = np.array([(w.left, w.middle, w.piece.width) for w in words]).T
+            yield Texts(
+                Coded.of(each.piece.text for each in words),
+                Coded.of(each.ink for each in words),
+                (left + x + width / 2) * em,
+                (top + middle + BASELINE * size) * em,
+                width * em,
+                size * em,
+                TextRole.CAPTION,
+            )
+
+
+def header(
+    title: str, subtitles: Sequence[str], theme: Theme, ruler: Ruler, room: float
+) -> Caption:
+    caption = Caption()
+    entries = [(title, _TITLE, theme.ink)] * bool(title)
+    for text, size, ink in entries + [(text, 1.0, theme.muted) for text in subtitles]:
+        for line in _lines(text, ruler, room / size):
+            piece, height = line._replace(width=line.width * size), size * ruler.line_height
+            caption.placed.append(_Placed(piece, 0, caption.height + height / 2, size, ink))
+            caption.width = max(caption.width, piece.width)
+            caption.height += height
+    caption.height += _CLEARANCE * 1.5 * bool(caption.placed)
     return caption
 
 
-def legend(diagram: Diagram, ruler: Ruler, room: float, marks: bool) -> Caption:
-    keys = [
-        key for key in diagram.legend if not (key.only_without_marks if marks else key.about_marks)
-    ]
+def legend(keys: Iterable[Key], theme: Theme, ruler: Ruler, room: float) -> Caption:
     caption, left, middle = Caption(), 0.0, _CLEARANCE + ruler.line_height / 2
     for key in keys:
-        for width, pieces in _pieces(key, ruler, room):
-            if left and left + width > room:
+        for unbroken in _pieces(key, ruler, room):
+            if left and left + sum(piece.width for piece in unbroken) > room:
                 left, middle = 0, middle + ruler.line_height
-            for piece, size in pieces:
-                if isinstance(piece, tuple):
-                    caption.swatches.append(((left, middle - _SWATCH / 2, size, _SWATCH), piece[0]))
-                elif piece:
-                    caption.runs.append((piece, left, middle, size, 1.0, diagram.theme.muted))
-                left += size
+            for piece in unbroken:
+                caption.placed.append(_Placed(piece, left, middle, ink=piece.text and theme.muted))
+                left += piece.width
             caption.width, left = max(caption.width, left), left + _BETWEEN_KEYS
         caption.height = middle + ruler.line_height / 2
     return caption
 
 
-_Pieces = list[tuple[str | tuple[str], float]]  # text, a one-colour swatch, or "" for a space
+def _lines(text: str, ruler: Ruler, room: float) -> list[_Piece]:
+    found: list[_Piece] = []
+    for paragraph in ruler.spell([text])[0].split("\n"):
+        lines, widths = [paragraph], ruler.widths([paragraph])
+        cells = int(CellRuler().widths(lines)[0]) if widths[0] > room else 0
+        while widths.max() > room and cells > 2:
+            cells = max(2, min(cells - 1, int(cells * room / widths.max())))
+            lines = wrap_line(paragraph, cells)
+            widths = ruler.widths(lines)
+        found += map(_Piece, widths.tolist(), lines)
+    return found
 
 
-def _pieces(key: Key, ruler: Ruler, room: float) -> list[tuple[float, _Pieces]]:
-    """The key in parts that each stay on one line."""
-    step = _SWATCH if len(key.swatches) == 1 else _SCALE_STEP
-    swatches: _Pieces = [((color,), step) for color in key.swatches]
-    swatches += [("", _AROUND_SWATCH)] * bool(swatches)
-    room = max(room - sum(size for _, size in swatches), 3)
-    parts: list[_Pieces] = [[line] for line in _lines(key.text, ruler, room)]
-    parts[0][:0] = swatches
+def _pieces(key: Key, ruler: Ruler, room: float) -> list[list[_Piece]]:
+    """The key in runs that each stay on one line."""
+    step, space = _SWATCH if len(key.swatches) == 1 else _SCALE_STEP, _Piece(_AROUND_SWATCH)
+    swatches = [_Piece(step, swatch=color) for color in key.swatches] + [space] * bool(key.swatches)
+    room = max(room - sum(piece.width for piece in swatches), _LEAST_ROOM)
+    first, *rest = _lines(key.text, ruler, room)
+    runs = [[*swatches, first], *([line] for line in rest)]
     if key.before:
-        *above, last = _lines(key.before, ruler, max(room - parts[0][-1][1] - _AROUND_SWATCH, 3))
-        parts[0][:0] = [last, ("", _AROUND_SWATCH)]
-        parts[:0] = [[line] for line in above]
-    return [(sum(size for _, size in part), part) for part in parts]
+        room = max(room - first.width - _AROUND_SWATCH, _LEAST_ROOM)
+        *above, last = _lines(key.before, ruler, room)
+        runs[0][:0] = [last, space]
+        runs[:0] = [[line] for line in above]
+    return runs

@@ -1,13 +1,11 @@
-"""The looks, and the colour arithmetic that keeps their text readable."""
+"""The looks."""
 
 import colorsys
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Literal
 
-from treeviz.util.errors import OptionError, quoted
-
-MIN_CONTRAST = 4.5
+from treeviz.layout.placement import Connectors
+from treeviz.scene.colors import hex_color, mix
+from treeviz.scene.outlines import Outline
 
 # Okabe and Ito's colour-blind safe set, then some of Paul Tol's.
 _CLASSES = (
@@ -28,11 +26,14 @@ class Theme:
     tint: float = 0.24  # how much of its class's colour a leaf's fill has
     rising: tuple[str, ...] = ("#fdf8d8", "#c9e9c3", "#86cfd3", "#77a3e6")
     signed: tuple[str, ...] = ("#69ade0", "#f4f4f1", "#f0a452")
-    split_outline: Literal["round", "sawtooth"] = "round"
-    leaf_outline: Literal["round", "round4"] = "round"
+    split_outline: Outline = Outline.ROUND
+    leaf_outline: Outline = Outline.ROUND
     plain_leaves: bool = False
-    connectors: str = "square"
+    connectors: Connectors = Connectors.SQUARE
     arrows: bool = False
+
+    def quieter(self, color: str) -> str:
+        return mix(self.background, color, 0.45)
 
     def class_color(self, position: int) -> str:
         if position < len(self.palette):
@@ -40,7 +41,7 @@ class Theme:
         if self.palette is not _CLASSES:
             return self.palette[position % len(self.palette)]
         hue, lightness = position * 0.381966 % 1, (0.36, 0.5, 0.62)[position % 3]
-        return _hex(*(255 * part for part in colorsys.hls_to_rgb(hue, lightness, 0.55)))
+        return hex_color(*(255 * part for part in colorsys.hls_to_rgb(hue, lightness, 0.55)))
 
 
 THEMES = {
@@ -68,58 +69,10 @@ THEMES = {
     ),
     "classic": replace(
         Theme(ink="#000000", muted="#333333", line="#000000", split_fill="#cccccc"),
-        split_outline="sawtooth",
-        leaf_outline="round4",
+        split_outline=Outline.SAWTOOTH,
+        leaf_outline=Outline.BULGED,
         plain_leaves=True,
-        connectors="straight",
+        connectors=Connectors.STRAIGHT,
         arrows=True,
     ),
 }
-
-
-def channels(color: str) -> bytes:
-    return bytes.fromhex(color[1:])
-
-
-def _hex(*parts: float) -> str:
-    return "#" + bytes(map(round, parts)).hex()
-
-
-def parse_color(color: object) -> str:
-    from PIL import ImageColor
-
-    try:
-        return _hex(*ImageColor.getrgb(str(color).strip())[:3])
-    except ValueError:
-        raise OptionError(f"{quoted(color)} is not a colour; use a CSS name or #rrggbb") from None
-
-
-def mix(base: str, color: str, amount: float) -> str:
-    return _hex(*(a + (b - a) * amount for a, b in zip(channels(base), channels(color))))
-
-
-@lru_cache(maxsize=1024)
-def ramp(stops: tuple[str, ...], position: float) -> str:
-    scaled = position * (len(stops) - 1)
-    low = min(int(scaled), len(stops) - 2)
-    return mix(stops[low], stops[low + 1], scaled - low)
-
-
-def contrast(first: str, second: str) -> float:
-    """The WCAG ratio."""
-    dark, light = sorted(map(_luminance, (first, second)))
-    return (light + 0.05) / (dark + 0.05)
-
-
-def _luminance(color: str) -> float:
-    linear = (
-        c / 3294.6 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in channels(color)
-    )
-    return float(sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), linear)))
-
-
-@lru_cache(maxsize=4096)
-def readable(fill: str, *preferred: str) -> str:
-    """The first of the inks that can be read on `fill`; black or white always can."""
-    inks = (*preferred, "#ffffff", "#000000")
-    return next(ink for ink in inks if contrast(ink, fill) >= MIN_CONTRAST)

@@ -13,8 +13,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
-from treeviz.model.tree import Tree
-from treeviz.tables.sniffing import Dialect, rows_of, sniff
+from treeviz.tables.options import TableOptions, Wanted
+from treeviz.tables.sniffing import TableLayout, rows_of, sniff
 from treeviz.tables.table import Table
 from treeviz.util.collector import without_collector
 from treeviz.util.errors import RowError
@@ -25,14 +25,6 @@ _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 300
 _BATCH_CELLS = 20_000
 _LONGEST_CELL = 1 << 24
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    encoding: str | None = None
-    columns: Sequence[str] | None = None
-    decimal: str | None = None
-    target: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +53,7 @@ class _Rejoined(io.RawIOBase):
 
 
 class TableFile:
-    def __init__(self, file: BinaryIO, tree: Tree, options: TableOptions, size: int) -> None:
+    def __init__(self, file: BinaryIO, wanted: Wanted, options: TableOptions, size: int) -> None:
         sample, self.size = file.read(_SAMPLE_BYTES), size
         if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
             raise RowError("the table is a workbook or a packed file; save it as CSV")
@@ -70,20 +62,22 @@ class TableFile:
         text = io.TextIOWrapper(io.BufferedReader(self.raw, 1 << 16), self.encoding, newline="")
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         head = list(islice(text, _SAMPLE_LINES))
-        self.dialect: Dialect = sniff(head, tree, options.columns, options.target, options.decimal)
+        self.layout: TableLayout = sniff(
+            head, wanted, options.columns, options.target, options.decimal
+        )
         self._reader = rows_of(
-            chain(head[self.dialect.skipped_lines :], text), self.dialect.separator
+            chain(head[self.layout.skipped_lines :], text), self.layout.separator
         )
 
     def table(self, rows: list[list[str]]) -> Table:
         column = cache(lambda position: list(map(itemgetter(position), rows)))
-        dialect = self.dialect
+        layout = self.layout
         return Table(
-            len(rows), dialect.width, column, dialect.names, is_text=True, decimal=dialect.decimal
+            len(rows), layout.width, column, layout.names, is_text=True, decimal=layout.decimal
         )
 
     def batches(self) -> Iterator[Batch]:
-        reader, width, skipped = self._reader, self.dialect.width, self.dialect.skipped_lines
+        reader, width, skipped = self._reader, self.layout.width, self.layout.skipped_lines
         while True:
             first = skipped + reader.line_num + 1
             rows = list(islice(reader, _BATCH_CELLS // width + 1))
@@ -115,7 +109,7 @@ def _evened(rows: list[list[str]], line: int, width: int) -> Batch:
 
 
 @contextmanager
-def open_table(path: Path, tree: Tree, options: TableOptions) -> Iterator[TableFile]:
+def open_table(path: Path, wanted: Wanted, options: TableOptions) -> Iterator[TableFile]:
     """`-` is standard input."""
     try:
         file = sys.stdin.buffer if str(path) == "-" else path.open("rb")
@@ -123,7 +117,7 @@ def open_table(path: Path, tree: Tree, options: TableOptions) -> Iterator[TableF
         raise RowError(f"cannot open {path}: {error.strerror}") from None
     try:
         yield TableFile(
-            file, tree, options, 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
+            file, wanted, options, 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
         )
     except UnicodeError as error:
         codec = getattr(error, "encoding", "the same")
@@ -138,10 +132,10 @@ def open_table(path: Path, tree: Tree, options: TableOptions) -> Iterator[TableF
 
 
 @without_collector()
-def read_table(path: Path, tree: Tree, options: TableOptions) -> Table:
+def read_table(path: Path, wanted: Wanted, options: TableOptions) -> Table:
     """The whole file; a row of the wrong width is an error."""
     rows = []
-    with open_table(path, tree, options) as file:
+    with open_table(path, wanted, options) as file:
         for batch in file.batches():
             for row, fault in batch.faults.items():
                 raise RowError(f"{path}, line {batch.lines[row]}: {fault}")

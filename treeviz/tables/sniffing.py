@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.model.tree import Tree
-from treeviz.tables.table import name_key
+from treeviz.tables.options import Wanted
 from treeviz.util.cells import is_ambiguous, to_number
 from treeviz.util.errors import RowError, listed, quoted
+from treeviz.util.names import name_key
 from treeviz.util.text import counted
 
 _SEPARATORS = ",", "\t", ";", "|", "，", " "
@@ -19,7 +19,7 @@ _POINT_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(,\d{3})+)\.\d+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
-class Dialect:
+class TableLayout:
     separator: str
     skipped_lines: int  # titles and the header
     names: tuple[str, ...] | None
@@ -47,43 +47,43 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
 
 def sniff(
     lines: Sequence[str],
-    tree: Tree,
+    wanted: Wanted,
     columns: Sequence[str] | None,
     target: str | None,
     decimal: str | None,
-) -> Dialect:
+) -> TableLayout:
     parsed = {separator: list(_records(lines, separator)) for separator in _SEPARATORS}
     if not parsed[","]:
         raise RowError("the table is empty")
-    found = _by_header(parsed, tree) if columns is None else None
-    separator, skipped, names, width = found or _by_shape(parsed, tree, columns, target)
+    found = _by_header(parsed, wanted) if columns is None else None
+    separator, skipped, names, width = found or _by_shape(parsed, wanted, columns, target)
     # Only the columns that the tree reads say what a decimal mark is; others may hold anything.
-    tested = {name_key(tree.features[feature].name) for feature in tree.tested}
+    tested = {name_key(column.name) for column in wanted.read}
     read = [at for at, name in enumerate(names or ()) if name_key(name) in tested] or range(width)
     rows = [row for start, _, row in parsed[separator] if start >= skipped and len(row) >= width]
     cells = [row[at] for row in rows for at in read]
-    return Dialect(separator, skipped, names, width, decimal or _decimal_mark(cells, separator))
+    return TableLayout(separator, skipped, names, width, decimal or _decimal_mark(cells, separator))
 
 
 _Parsed = dict[str, list[tuple[int, int, list[str]]]]
 _Layout = tuple[str, int, tuple[str, ...] | None, int]
 
 
-def _by_header(parsed: _Parsed, tree: Tree) -> _Layout | None:
+def _by_header(parsed: _Parsed, wanted: Wanted) -> _Layout | None:
     """The header is the row that names most of the tree's columns."""
-    wanted, best, found = set(map(name_key, tree.inputs.names)), (0, False), None
+    keys, best, found = set(map(name_key, wanted.names)), (0, False), None
     for separator, records in parsed.items():
         for (_, end, row), (_, _, following) in zip(
             records[:100], [*records[1:], records[-1]] if records else []
         ):
-            score = len(wanted & set(map(name_key, row))), len(row) == len(following)
+            score = len(keys & set(map(name_key, row))), len(row) == len(following)
             if score[0] and score > best:
                 best, found = score, (separator, end, tuple(row), len(row))
     return found
 
 
 def _by_shape(
-    parsed: _Parsed, tree: Tree, columns: Sequence[str] | None, target: str | None
+    parsed: _Parsed, wanted: Wanted, columns: Sequence[str] | None, target: str | None
 ) -> _Layout:
     def usual_width(separator: str) -> tuple[int, int]:
         widths = Counter(len(row) for _, _, row in parsed[separator])
@@ -116,12 +116,12 @@ def _by_shape(
             tuple(columns),
             width,
         )
-    if tree.inputs.order == "unknown" and tree.tested:
+    if wanted.needs_header:
         raise RowError(
-            f"no row of the table names the tree's features ({listed(tree.inputs.names, 6)}); "
+            f"no row of the table names the tree's features ({listed(wanted.names, 6)}); "
             "if it has no header, name its columns with --columns"
         )
-    has_header = _names_columns(first, tree)
+    has_header = _names_columns(first, wanted)
     if target is not None and not has_header:
         raise RowError(f"the table has no header, so no column is {quoted(target)}; use --columns")
     if has_header:
@@ -134,10 +134,10 @@ def _after_titles(records: list[tuple[int, int, list[str]]], start: int) -> int:
     return next((at for at, _, row in records if at >= start or sum(map(bool, row)) > 1), start)
 
 
-def _names_columns(first: list[str], tree: Tree) -> bool:
+def _names_columns(first: list[str], wanted: Wanted) -> bool:
     """A first row is a header if it has words where the tree expects numbers or known values."""
     cells = first[1:] if len(first) > 1 and not first[0] else first
-    tested = [f for f in map(tree.features.__getitem__, tree.tested) if 0 <= f.column < len(cells)]
+    tested = [column for column in wanted.read if 0 <= column.position < len(cells)]
     if len(first) > 1 and cells == list(map(str, range(len(cells)))):  # as pandas names columns
         if first[0] and len(first) <= 3:
             row = ",".join(first)
@@ -147,8 +147,8 @@ def _names_columns(first: list[str], tree: Tree) -> bool:
             )
         return True
     return all(
-        to_number(cells[f.column], ",") is None and cells[f.column] not in map(str, f.categories)
-        for f in tested
+        to_number(cells[at], ",") is None and cells[at] not in map(str, categories)
+        for _, at, categories in tested
     )
 
 

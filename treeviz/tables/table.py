@@ -8,19 +8,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from treeviz.util.cells import to_number
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import RowError, listed, quoted
+from treeviz.util.names import NameIndex
 from treeviz.util.text import counted
 
 
-def name_key(name: object) -> str:
-    """Equal for names that differ in case or spacing; LightGBM turns spaces into underscores."""
-    return "_".join(str(name).casefold().replace("_", " ").split())
+class Numbers(NamedTuple):
+    values: Array  # NaN where a cell is missing or invalid
+    invalid: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,25 +34,18 @@ class Table:
     is_text: bool = False  # cells were typed or read from a file
     decimal: str = ""
     ordered: bool = True  # the order of its columns means something, as a mapping's does not
-    bare: bool = False  # numbers only, which boosters read as category codes
+    all_numbers: bool = False  # numbers only, which boosters read as category codes
 
     @property
     def is_sparse(self) -> bool:
         return hasattr(self.native, "tocsc")
 
     @cached_property
-    def _positions(self) -> dict[tuple[bool, str], list[int]]:
-        positions: dict[tuple[bool, str], list[int]] = {}
-        for position, name in enumerate(self.names or ()):
-            positions.setdefault((True, str(name)), []).append(position)
-            positions.setdefault((False, name_key(name)), []).append(position)
-        return positions
+    def _index(self) -> NameIndex:
+        return NameIndex(self.names or ())
 
     def find(self, name: str) -> int | None:
-        found = self._positions.get((True, name)) or self._positions.get((False, name_key(name)))
-        if found and len(found) > 1:
-            raise RowError(f"{len(found)} columns are called {quoted(name)}; rename all but one")
-        return found[0] if found else None
+        return self._index.find(name)
 
     def require(self, name: str) -> int:
         position = self.find(name)
@@ -84,7 +78,7 @@ class Table:
         value = getattr(column, "iloc", column)[row]
         return value.item() if isinstance(value, np.generic) else value
 
-    def numbers(self, position: int) -> tuple[Array, Array | None]:
+    def numbers(self, position: int) -> Numbers:
         """A column as float64, and which of its cells are no numbers."""
         column = self.column(position)
         if self.is_text:
@@ -94,14 +88,14 @@ class Table:
                 cells = [cell or "nan" for cell in cells] if "" in cells else cells
                 with suppress(ValueError):
                     if len(cells) == len(column):
-                        return np.fromiter(map(float, cells), float, len(cells)), None
+                        return Numbers(np.fromiter(map(float, cells), float, len(cells)))
         elif not isinstance(column, list):
             array = np.asarray(column)
             if array.dtype.kind in "biuf":
-                return array.astype(float, copy=False), None
+                return Numbers(array.astype(float, copy=False))
         parsed = distinct(column).map(lambda value: to_number(value, self.decimal))
         numbers = parsed.map(lambda number: math.nan if number is None else number).array(float)
-        return numbers, parsed.map(lambda number: number is None).array(bool)
+        return Numbers(numbers, parsed.map(lambda number: number is None).array(bool))
 
 
 def distinct(column: Any) -> Coded[Any]:
@@ -131,7 +125,9 @@ def as_table(source: Any, names: Sequence[Any] | None = None) -> Table:
     if table.n_rows and len(names) != table.width:
         counts = f"{counted(len(names), 'name')} for {counted(table.width, 'value')}"
         raise RowError(f"{counts}; give one feature name for each value in a row")
-    return Table(table.n_rows, len(names), table.column, tuple(names), bare=table.bare)
+    return Table(
+        table.n_rows, len(names), table.column, tuple(names), all_numbers=table.all_numbers
+    )
 
 
 def as_row(row: Any, names: Sequence[Any] | None = None) -> Table:
@@ -158,14 +154,19 @@ def _view(source: Any) -> Table:
     if hasattr(source, "tocsc"):
         matrix = source.tocsc()
         return Table(
-            *matrix.shape, lambda j: matrix[:, [j]].toarray().ravel(), native=matrix, bare=True
+            *matrix.shape,
+            lambda j: matrix[:, [j]].toarray().ravel(),
+            native=matrix,
+            all_numbers=True,
         )  # type: ignore[call-arg,misc]
     if isinstance(source, np.ndarray) and source.dtype.names:
         source = {name: source[name] for name in source.dtype.names}
     if isinstance(source, np.ndarray) and source.ndim == 2:
         array = np.asarray(source)
-        bare = array.dtype.kind in "biuf"
-        return Table(len(array), array.shape[1], lambda j: array[:, j], native=array, bare=bare)
+        all_numbers = array.dtype.kind in "biuf"
+        return Table(
+            len(array), array.shape[1], lambda j: array[:, j], native=array, all_numbers=all_numbers
+        )
     if isinstance(source, Mapping):
         if not all(map(_is_sequence, source.values())) or len(set(map(len, source.values()))) > 1:
             raise RowError("a mapping must hold columns of one length; use classify for one row")

@@ -63,13 +63,22 @@ class Coded(Generic[T]):
     def take(self, rows: Array | slice) -> Coded[T]:
         """The given rows, without the values that they do not use."""
         codes = self.codes[rows]
-        if len(codes) * 8 < len(self.values):  # a few rows must not cost a pass over all values
+        if len(codes) * 8 + 1024 < len(self.values):  # a few rows must not cost a pass over all
             few = Coded.distinct(codes)
             return Coded(few.codes, list(map(self.values.__getitem__, few.values)))
         used = np.zeros(len(self.values), bool)
         used[codes] = True
         values = list(map(self.values.__getitem__, np.flatnonzero(used).tolist()))
         return Coded((np.cumsum(used) - 1)[codes], values)
+
+    def compacted(self) -> Coded[T]:
+        """The same column, without the values that no row uses."""
+        return self.take(slice(None))
+
+    def merged(self) -> Coded[T]:
+        """The same column, with equal values held once."""
+        distinct = Coded.of(self.values)
+        return Coded(distinct.codes[self.codes], distinct.values)
 
     def put(self, rows: Array | list[int], other: Coded[T]) -> Coded[T]:
         """A copy in which `rows` hold the rows of `other`."""
@@ -79,7 +88,7 @@ class Coded(Generic[T]):
 
     def pair(self, other: Coded[U]) -> Coded[tuple[T, U]]:
         mine, theirs, width = self.values, other.values, len(other.values)
-        keys = Coded.distinct(self.codes * width + other.codes)
+        keys = Coded(self.codes * width + other.codes, range(len(mine) * width)).compacted()
         return Coded(keys.codes, [(mine[key // width], theirs[key % width]) for key in keys.values])
 
     def array(self, dtype: type = object) -> Array:

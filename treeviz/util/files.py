@@ -3,9 +3,10 @@
 import codecs
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from treeviz.util.errors import OptionError, OutputError
 
@@ -33,6 +34,18 @@ def encoding_of(sample: bytes, override: str | None = None) -> str:
     except LookupError:
         raise OptionError(f"unknown encoding {override!r}; try utf-8, gbk or cp1252") from None
     return "utf-8-sig" if codecs.lookup(override).name == "utf-8" else override
+
+
+def refuse_overwrite(outputs: Iterable[Path], inputs: Sequence[Any]) -> None:
+    for output in outputs:
+        for given in inputs:
+            if (
+                isinstance(given, str | os.PathLike)
+                and os.path.isfile(given)
+                and output.is_file()
+                and output.samefile(given)
+            ):
+                raise OutputError(f"{output} is also the input; write to another file")
 
 
 def write_files(outputs: Iterable[tuple[Path, Content]]) -> None:

@@ -1,154 +1,106 @@
-"""The conditions along a path, merged into one exact clause for each feature."""
-
-from __future__ import annotations
+"""The predicates of a region, each as a clause that names its feature."""
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
-from treeviz.model.parts import GE, LE, MISSING, NO_OP, OTHER, Feature
-from treeviz.util.columns import Array
-from treeviz.util.text import isolated, one_line
-from treeviz.wording.edges import (
-    SIGNS,
-    category_name,
-    choice,
-    exceptions,
-    in_ascii,
-    presence,
-    says_missing,
+from treeviz.analysis.edges import observe_edges
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.regions import region_of
+from treeviz.model.predicates import (
+    ANY_NUMBER,
+    ANY_VALUE,
+    NO_VALUE,
+    Interval,
+    NoneOf,
+    OneOf,
+    Predicate,
+    Test,
+    parts_of,
 )
-from treeviz.wording.numbers import exact, exact_thresholds
-
-if TYPE_CHECKING:
-    from treeviz.model.tree import Tree
+from treeviz.model.splits import closed_features
+from treeviz.model.tree import TreeData
+from treeviz.util.cells import is_missing
+from treeviz.util.columns import Array
+from treeviz.util.text import isolated, one_line, visible
+from treeviz.wording.categories import exceptions, presence, shortest_form
+from treeviz.wording.signs import UNICODE_SIGNS, Signs
+from treeviz.wording.thresholds import cut_texts, exact_cut_texts, shown_thresholds
 
 
 class Condition(NamedTuple):
-    """What a path asks of one feature. `categories` is None if any but `excluded` will do."""
+    """What a rule asks of one feature. Print it for its clause."""
 
     feature: str
-    low: float = -math.inf
-    low_included: bool = False
-    high: float = math.inf
-    high_included: bool = True
-    categories: tuple[int, ...] | None = None
-    excluded: tuple[int, ...] = ()
-    missing: bool = True  # a missing value satisfies it
-    missing_shown: bool = False
-    remark: str = ""
-    text: str = ""
+    test: Test  # of a value that is present
+    missing: bool  # whether a missing value satisfies it
+    text: str
+
+    def holds(self, value: Any) -> bool:
+        return self.missing if is_missing(value) else self.test.holds(value)
 
     def __str__(self) -> str:
         return self.text
 
 
-def walk(
-    tree: Tree, nodes: Array, plain: bool = False, bounds: list[float] | None = None
-) -> Iterator[tuple[int, int, dict[int, Condition]]]:
-    """Each node, the feature tested just above it, and every condition that leads there.
+class ClauseWording:
+    def __init__(self, tree: TreeData, signs: Signs, cut_text: Callable[[float], str]) -> None:
+        self.features, self.signs, self.cut_text = tree.features, signs, cut_text
+        self.closed = closed_features(tree)
+        self.name = cache(lambda position: isolated(one_line(tree.features[position].name)))
 
-    `nodes` are in preorder and hold all their ancestors. The dict is reused from step to step.
-    `bounds` replaces the exact threshold on each node's edge.
-    """
-    shape, branches = tree.shape, tree.branches
-    bounds = bounds or exact_thresholds(
-        branches.op[nodes], branches.threshold[nodes], tree.inputs.precision
-    )
-    columns = (
-        nodes,
-        shape.depth[nodes],
-        tree.feature[shape.parent[nodes]],
-        branches.op[nodes],
-        branches.flags[nodes],
-        says_missing(tree, nodes),
-    )
-    listed = not tree.inputs.hand_made and len(branches.members.values) > 1
-    blank = [Condition(feature.name) for feature in tree.features]
-    held: dict[int, Condition] = {}
-    undo: list[tuple[int, Condition | None]] = []
-    unclaimed: dict[int, Condition] = {}
-    for bound, (node, depth, position, op, flags, shown) in zip(
-        bounds, zip(*(c.tolist() for c in columns))
-    ):
-        while undo and len(undo) >= depth:
-            feature, before = undo.pop()
-            if before is None:
-                del held[feature]
-            else:
-                held[feature] = before
-        if depth:
-            undo.append((position, held.get(position)))
-            condition = held.get(position, blank[position])
-            if op != NO_OP:
-                if tree.inputs.hand_made:  # its branches may overlap, and the first one wins
-                    split = int(shape.parent[node])
-                    condition = unclaimed.get(split, condition)
-                    unclaimed[split] = _bounded(condition, op ^ 1, bound)
-                condition = _bounded(condition, op, bound)
-                if listed:
-                    condition = condition._replace(remark=condition.remark + exceptions(tree, node))
-            elif flags & (OTHER | MISSING) or branches.members[node]:
-                condition = _narrowed(condition, *choice(tree, node))
-            missing, shown = (
-                condition.missing and bool(flags & MISSING),
-                condition.missing_shown or shown,
-            )
-            text = _text(condition, missing, shown, tree.features[position], plain)
-            held[position] = condition._replace(missing=missing, missing_shown=shown, text=text)
-        yield node, position, held
+    @staticmethod
+    def exact(tree: TreeData, nodes: Array, signs: Signs = UNICODE_SIGNS) -> "ClauseWording":
+        """For the regions of these nodes, with thresholds that send every value the right way."""
+        edges = nodes[tree.branches.compares[nodes]]
+        return ClauseWording(tree, signs, exact_cut_texts(tree, edges))
+
+    def condition(self, position: int, predicate: Predicate) -> Condition:
+        text = self.clause(position, predicate)
+        name = self.features[position].name
+        return Condition(name, predicate.test, predicate.takes_missing, text)
+
+    def clause(self, position: int, predicate: Predicate) -> str:
+        name, feature = self.name(position), self.features[position]
+        test = shortest_form(predicate.test, feature, position in self.closed)
+        if test == ANY_VALUE and feature.refusal:
+            return name
+        if test in (NO_VALUE, ANY_VALUE, ANY_NUMBER):
+            words = presence(test != NO_VALUE, predicate.takes_missing)
+            return f"{name} {words or 'has no possible value'}"
+        or_missing = " or missing" * predicate.expects_missing
+        if isinstance(test, OneOf | NoneOf):
+            text = _categories(name, test)
+            return f"({text}{or_missing})" if or_missing else text
+        ranges = [self._range(name, p) for p in parts_of(test) if isinstance(p, Interval)]
+        tail = or_missing + exceptions(test)
+        return f"({' or '.join(ranges)}{tail})" if tail or len(ranges) > 1 else ranges[0]
+
+    def _range(self, name: str, interval: Interval) -> str:
+        signs, low, high = self.signs, interval.low, interval.high
+        if high == math.inf:
+            if low == -math.inf:
+                return f"{name} is present"
+            return f"{name} {signs.over(interval.low_included)} {self.cut_text(low)}"
+        ceiling = f"{name} {signs.under(interval.high_included)} {self.cut_text(high)}"
+        if low == -math.inf:
+            return ceiling
+        return f"{self.cut_text(low)} {signs.under(interval.low_included)} {ceiling}"
 
 
-def path_clauses(
-    tree: Tree, node: int, plain: bool = False, bounds: list[float] | None = None
-) -> list[str]:
-    *_, (_, _, held) = walk(tree, tree.shape.path(node), plain, bounds)
-    return [condition.text for condition in held.values()]
+def _categories(name: str, test: OneOf | NoneOf) -> str:
+    verb = "is" if isinstance(test, OneOf) else "is not"
+    names = [isolated(one_line(visible(value))) for value in test.values]
+    if len(names) == 1:
+        return f"{name} {verb} {names[0]}"
+    return f"{name} {verb} in {{{', '.join(names)}}}"
 
 
-def _bounded(condition: Condition, op: int, bound: float) -> Condition:
-    if op % 2 == 0 and (bound, op == LE) < (condition.high, condition.high_included):
-        return condition._replace(high=bound, high_included=op == LE)
-    if op % 2 == 1 and (bound, op != GE) > (condition.low, not condition.low_included):
-        return condition._replace(low=bound, low_included=op == GE)
-    return condition
-
-
-def _narrowed(condition: Condition, codes: tuple[int, ...], negated: bool) -> Condition:
-    allowed, excluded = condition.categories, condition.excluded
-    if negated:
-        excluded = tuple(dict.fromkeys(excluded + codes))
-    else:
-        allowed = codes if allowed is None else tuple(sorted(set(allowed) & set(codes)))
-    if allowed is not None and excluded:
-        allowed, excluded = tuple(sorted(set(allowed) - set(excluded))), ()
-    return condition._replace(categories=allowed, excluded=excluded)
-
-
-def _text(condition: Condition, missing: bool, shown: bool, feature: Feature, plain: bool) -> str:
-    name, low, high = isolated(one_line(feature.name)), condition.low, condition.high
-    if low == math.inf or high == -math.inf or condition.categories == ():
-        return f"{name} {presence(False, missing)}".replace(" never", " has no possible value")
-    signs = tuple(map(in_ascii, SIGNS)) if plain else SIGNS
-    parts = []
-    if high < math.inf:
-        floor = (
-            f"{exact(low)} {signs[2 if condition.low_included else 4]} " if low > -math.inf else ""
-        )
-        parts.append(f"{floor}{name} {signs[2 if condition.high_included else 4]} {exact(high)}")
-    elif low > -math.inf:
-        parts.append(f"{name} {signs[5 if condition.low_included else 3]} {exact(low)}")
-    for verb, codes in (("is", condition.categories), ("is not", condition.excluded)):
-        if codes:
-            names = [isolated(one_line(category_name(feature, code))) for code in codes]
-            parts.append(
-                f"{name} {verb} {names[0]}"
-                if len(names) == 1
-                else f"{name} {verb} in {{{', '.join(names)}}}"
-            )
-    if not parts:
-        return name if feature.refusal else f"{name} {presence(True, missing)}"
-    text = " and ".join(parts) + condition.remark
-    if missing and shown:
-        return f"({text} or missing)"
-    return f"({text})" if condition.remark else text
+def way_to(facts: Facts, node: int, signs: Signs) -> str:
+    """The conditions that lead to a node, with thresholds as short as those on edges."""
+    tree, path = facts.tree, facts.tree.shape.path(node)
+    edges = path[tree.branches.compares[path]]
+    shown = shown_thresholds(tree, edges, observe_edges(tree, edges, facts.shown_rows).gaps)
+    wording = ClauseWording(tree, signs, cut_texts(tree, edges, shown.text.tolist()))
+    return " and ".join(wording.clause(*entry) for entry in region_of(tree, node).items())

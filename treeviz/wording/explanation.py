@@ -1,14 +1,22 @@
 """Why one row gets its prediction."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.analysis.rows import Rows, with_category_names
+from treeviz.analysis.edges import observe_edges
+from treeviz.analysis.facts import Facts, facts_of_row
+from treeviz.model.predicates import OneOf, Predicate
 from treeviz.routing.route import Routed
-from treeviz.util.text import isolated, one_line
+from treeviz.util.cells import is_blank
+from treeviz.util.text import isolated, one_line, visible
+from treeviz.wording.counts import support_phrases
+from treeviz.wording.edges import edge_labels
 from treeviz.wording.numbers import short
-from treeviz.wording.outcomes import caveat, meaning, prediction_texts, support_texts
-from treeviz.wording.trail import row_values, true_edge_texts
+from treeviz.wording.origin import caveat
+from treeviz.wording.outcomes import meaning, prediction_texts
+from treeviz.wording.row import row_values
+from treeviz.wording.signs import UNICODE_SIGNS, Signs
 
 
 @dataclass(frozen=True)
@@ -38,27 +46,39 @@ class Explanation:
         )
 
 
-def explain(routed: Routed, plain: bool = False) -> Explanation:
-    leaf, row = routed.leaves(), Rows(routed)
-    tree = with_category_names(routed.tree, routed)
-    path = tree.shape.path(int(leaf[0]))
-    conditions = true_edge_texts(tree, path[1:], [row], plain).tolist()
-    steps = []
-    for node, condition, value in zip(
-        path, conditions, row_values(tree, row, path[:-1], conditions)
-    ):
-        feature = tree.features[tree.feature[node]]
-        text = f"{isolated(feature.name)} = {isolated(value)}"
-        if condition not in (value, f"is {value}"):
-            text += f", so the branch {isolated(condition)}"
-        cell = routed.binding.cell(0, feature)
-        steps.append(Step(int(tree.ids[node]), feature.name, cell, condition, one_line(text)))
-
+def explain_row(routed: Routed, signs: Signs = UNICODE_SIGNS) -> Explanation:
+    facts = facts_of_row(routed)
+    tree, leaf = facts.tree, facts.path[-1:]
     prediction, outcome = routed.predictions().tolist()[0], prediction_texts(tree, leaf)[0]
     if int(leaf[0]) in tree.outcomes.linear:
         outcome += f" = {short(prediction, signed=True)}"
-    support, warning = support_texts(tree, leaf)[0], caveat(tree.origin)
-    what = meaning(tree).replace("prediction", "output") if warning else meaning(tree)
-    line = f"{what}: {isolated(outcome)} (leaf #{tree.ids[leaf[0]]}{', ' * bool(support)}{support})"
-    conclusion = "\n".join(one_line(part) for part in (line[0].upper() + line[1:], warning) if part)
-    return Explanation(tuple(steps), int(tree.ids[leaf[0]]), prediction, conclusion)
+    what = meaning(tree, "prediction" if tree.origin.stands_alone else "output")
+    where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
+    lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)
+    conclusion = "\n".join(map(one_line, filter(None, lines)))
+    return Explanation(tuple(_steps(facts, signs)), int(tree.ids[leaf[0]]), prediction, conclusion)
+
+
+def _steps(facts: Facts, signs: Signs) -> Iterator[Step]:
+    tree, row, splits = facts.tree, facts.row, facts.path[:-1]
+    assert row is not None
+    observed = observe_edges(tree, facts.path[1:], [row])
+    labels = edge_labels(observed, signs)
+    values = row_values(tree, row, splits, labels.threshold)
+    for split, predicate, label, value in zip(
+        splits, observed.predicates, labels.text.tolist(), values
+    ):
+        feature = tree.features[tree.feature[split]]
+        cell = row.routed.binding.cell(0, feature)
+        text = f"{isolated(feature.name)} = {isolated(value)}"
+        if not _only_repeats(predicate, value, is_blank(cell)):
+            text += f", so the branch {isolated(label)}"
+        yield Step(int(tree.ids[split]), feature.name, cell, label, one_line(text))
+
+
+def _only_repeats(predicate: Predicate, value: str, is_absent: bool) -> bool:
+    """Whether the branch takes just the row's own value, so that naming it would add nothing."""
+    if not isinstance(predicate.test, OneOf):
+        return False
+    names = list(map(visible, predicate.test.values))
+    return (names == [value] and not predicate.expects_missing) or (not names and is_absent)

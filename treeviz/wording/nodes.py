@@ -1,78 +1,77 @@
-"""The words in each node of a view."""
+"""The words in each node of a folded tree."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.folding import View
-from treeviz.analysis.rows import Rows
-from treeviz.model.tree import Tree
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.folding import FoldedTree, NodeKind, typical_values
+from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, counted
-from treeviz.views.tree.diagram import FOLDED, LEAF, MERGED, REST, SPLIT
-from treeviz.wording.edges import in_ascii
-from treeviz.wording.outcomes import prediction_texts, support_texts
+from treeviz.wording.counts import Phrases, data_phrases, support_phrases
+from treeviz.wording.outcomes import prediction_texts
+from treeviz.wording.signs import Signs
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
+class NodeWords(NamedTuple):
     heading: Coded[str]
-    detail: Coded[str]
+    detail: Coded[Phrases]
     note: Coded[str]
     values: Array  # the prediction that each node shows, or NaN
 
 
-def feature_texts(tree: Tree, nodes: Array) -> Coded[str]:
-    names = Coded(tree.feature[nodes] + 1, [None, *tree.features]).take(slice(None))
+def feature_texts(tree: TreeData, nodes: Array) -> Coded[str]:
+    names = Coded(tree.feature[nodes] + 1, [None, *tree.features]).compacted()
     return names.map(lambda feature: "" if feature is None else clean(feature.name))
 
 
-def node_words(tree: Tree, view: View, data: Rows | None, plain: bool) -> Words:
-    nodes, kind, outcomes = view.nodes, view.kind, tree.outcomes
+def node_words(facts: Facts, folded: FoldedTree, signs: Signs) -> NodeWords:
+    tree, nodes = facts.tree, folded.nodes
     heading, values = feature_texts(tree, nodes), np.full(len(nodes), np.nan)
 
-    at = np.flatnonzero((kind == LEAF) | (kind == MERGED))
+    at = folded.where(NodeKind.LEAF, NodeKind.MERGED)
     leaves = tree.shape.end[nodes[at]] - 1  # the last node of any subtree is a leaf
     heading = heading.put(at, prediction_texts(tree, leaves))
-    values[at] = outcomes.values[leaves, 0]
+    values[at] = tree.outcomes.values[leaves, 0]
 
-    at = np.flatnonzero(kind == FOLDED)
-    sign = in_ascii if plain else str
-    if len(at) and outcomes.support is None:
-        heading = heading.put(at, heading.take(at).map(lambda name: name + sign(" …")))
+    at = folded.where(NodeKind.FOLDED)
+    if len(at) and tree.outcomes.support is None:
+        heading = heading.put(at, heading.take(at).map(lambda name: f"{name} {signs.ellipsis}"))
     elif len(at):
-        typical = _typical(tree, nodes[at])
-        lead = "" if outcomes.kind == "class" else sign("≈ ")
+        typical = typical_values(tree, nodes[at])
+        lead = "" if tree.outcomes.is_class else f"{signs.about} "
         heading = heading.put(at, prediction_texts(tree, nodes[at], typical).map(lead.__add__))
         values[at] = typical[:, 0]
 
-    at = np.flatnonzero((kind != REST) & ((kind != SPLIT) | (data is not None)))
-    counts = (
-        data.count_texts(nodes[at], kind[at] != SPLIT) if data else support_texts(tree, nodes[at])
-    )
-    detail = Coded.filled("", len(nodes)).put(at, counts)
+    at = folded.where(NodeKind.REST)
+    heading = heading.put(at, Coded.filled(signs.ellipsis, len(at)))
+    return NodeWords(heading, _details(facts, folded), _fold_notes(tree, folded), values)
 
-    at = np.flatnonzero(kind == REST)
-    heading = heading.put(at, Coded.filled(sign("…"), len(at)))
 
-    at = np.flatnonzero(kind >= FOLDED)
-    opens = tree.ids[np.where(kind[at] == REST, tree.shape.parent[nodes[at]], nodes[at])]
-    notes = (
-        f"{'' if merged else '+'}{counted(count, 'leaf', 'leaves')}{' agree' * merged} #{node_id}"
-        for merged, count, node_id in zip(
-            (kind[at] == MERGED).tolist(), view.leaves[at].tolist(), opens
+def _details(facts: Facts, folded: FoldedTree) -> Coded[Phrases]:
+    """Splits give their counts only when there is data."""
+    ends = NodeKind.LEAF, NodeKind.FOLDED, NodeKind.MERGED
+    if facts.data:
+        at = folded.where(NodeKind.SPLIT, *ends)
+        counts = data_phrases(facts.data, folded.nodes[at], folded.shape.is_leaf[at])
+    else:
+        at = folded.where(*ends)
+        counts = support_phrases(facts.tree, folded.nodes[at])
+    nothing: Phrases = ()
+    return Coded.filled(nothing, len(folded.nodes)).put(at, counts)
+
+
+def _fold_notes(tree: TreeData, folded: FoldedTree) -> Coded[str]:
+    """How many leaves each node hides, and the id that opens it."""
+
+    def note(at: int) -> str:
+        kind, node = folded.kind[at], folded.nodes[at]
+        leaves = counted(int(folded.n_leaves[at]), "leaf", "leaves")
+        opened_at = tree.ids[tree.shape.parent[node] if kind == NodeKind.REST else node]
+        return (
+            f"{leaves} agree #{opened_at}" if kind == NodeKind.MERGED else f"+{leaves} #{opened_at}"
         )
-    )
-    return Words(heading, detail, Coded.filled("", len(nodes)).put(at, Coded.of(notes)), values)
 
-
-def _typical(tree: Tree, nodes: Array) -> Array:
-    """What folded subtrees predict. Boosters keep no usable value at splits, so take a mean."""
-    outcomes, shape = tree.outcomes, tree.shape
-    if outcomes.kind in ("class", "value") or outcomes.support is None:
-        own: Array = outcomes.values[nodes]
-        return own
-    weights = np.where(shape.is_leaf, np.fmax(outcomes.support, 1e-9), 0)[:, None]
-    totals = shape.subtree_sums(np.where(weights > 0, outcomes.values, 0) * weights)
-    means: Array = totals[nodes] / np.fmax(shape.subtree_sums(weights)[nodes], 1e-9)
-    return means
+    hiding = folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)
+    return Coded.filled("", len(folded.nodes)).put(hiding, Coded.of(map(note, hiding.tolist())))

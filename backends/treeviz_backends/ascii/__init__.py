@@ -18,14 +18,14 @@ def draw(job: Job) -> Iterator[str]:
     options, pen = job.options, Pen(job)
     width = options.width or max(shutil.get_terminal_size((100, 24)).columns, 2)
     ruler = CellRuler(job.stream.encoding)
-    diagram = job.diagram(pen.plain)
+    diagram = job.diagram(ascii_only=pen.ascii_only)
     body = None
     if options.direction == "right":
         if options.layout or options.align_leaves:
             raise OptionError("text that grows to the right is an outline; drop the layout options")
     elif _might_fit(diagram, width, options.layout == "tidy"):
-        scene = job.scene(ruler, marks=False, plain=pen.plain)
-        body = top_down(scene, pen) if scene.width <= width else None
+        layout = job.layout(ruler, marks=False, ascii_only=pen.ascii_only)
+        body = top_down(layout, pen) if layout.width <= width else None
     body = body or outline(diagram, ruler, pen, width)
 
     def caption(texts: list[str]) -> str:

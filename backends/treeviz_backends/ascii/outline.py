@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.plugins import Array, CellRuler, Coded, Diagram, isolated, wrap_line
 from treeviz_backends.ascii.pen import Pen, node_color
-from treeviz_backends.bulk_text import assembled, joined
+from treeviz_backends.text_tables import assembled, joined
 
 _BATCH = 50_000
 _ROOM_FOR_WORDS = 56
@@ -66,7 +66,10 @@ def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
 def _guides(diagram: Diagram, pen: Pen, levels: int) -> Iterator[str]:
     """Indents start over every `levels` levels, behind the number of levels left out."""
     shape = diagram.shape
-    branch, through = (pen.lines("├─ "), "`- " if pen.plain else "└─ "), (pen.lines("│  "), "   ")
+    branch, through = (
+        (pen.lines("├─ "), "`- " if pen.ascii_only else "└─ "),
+        (pen.lines("│  "), "   "),
+    )
     yield ""
     latest = [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
     for depth, last in zip((shape.depth[1:] - 1).tolist(), shape.is_last_child[1:].tolist()):

@@ -17,7 +17,7 @@ class Pen:
             raise OptionError(
                 f"this stream is {stream.encoding}; use charset ascii, or set PYTHONUTF8=1"
             )
-        self.plain = options.charset == "ascii" or not takes_lines
+        self.ascii_only = options.charset == "ascii" or not takes_lines
         wanted = (
             stream.is_terminal
             and not os.environ.get("NO_COLOR")
@@ -27,7 +27,7 @@ class Pen:
         self._greys = options.theme in ("print", "classic")
 
     def lines(self, drawing: str) -> str:
-        return drawing.replace("→", "->").translate(_ASCII) if self.plain else drawing
+        return drawing.replace("→", "->").translate(_ASCII) if self.ascii_only else drawing
 
     def paint(self, text: str, color: str | None, bold: bool = False) -> str:
         """Only colours from the 256-colour cube, which every terminal over SSH has."""

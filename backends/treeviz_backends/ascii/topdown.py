@@ -2,22 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from treeviz.plugins import CellRuler, Scene, isolated
+from treeviz.plugins import CellRuler, TreeLayout, isolated
 from treeviz_backends.ascii.pen import Pen, node_color
 
+# The sides that lines leave a cell by add up to its character's place in `_JUNCTIONS`.
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JUNCTIONS = " │││─┘┐┤─└┌├─┴┬┼"
 # Corners, then the level side, the upright side, and where an edge comes in and goes out.
 _SPLIT, _LEAF, _FOLDED, _ON_PATH = "┌┐└┘─│┴┬", "╭╮╰╯─│┴┬", "┌┐└┘╌╎┴┬", "┏┓┗┛━┃┷┯"
 
-_Rows = defaultdict[int, list[tuple[int, int, str]]]  # by row: column, width, painted text
+
+class _Run(NamedTuple):
+    column: int
+    width: int
+    painted: str
 
 
-def top_down(scene: Scene, pen: Pen) -> Iterator[str]:
+_Rows = defaultdict[int, list[_Run]]
+
+
+def top_down(layout: TreeLayout, pen: Pen) -> Iterator[str]:
     rows: _Rows = defaultdict(list)
-    diagram, ruler = scene.diagram, CellRuler()
-    boxes, labels = scene.boxes.astype(int).tolist(), scene.labels.astype(int).tolist()
+    diagram, ruler = layout.diagram, CellRuler()
+    boxes, labels = layout.boxes.astype(int).tolist(), layout.labels.astype(int).tolist()
 
     def centred(line: str, width: int) -> str:
         spare = width - int(ruler.widths([line])[0])
@@ -43,15 +52,15 @@ def top_down(scene: Scene, pen: Pen) -> Iterator[str]:
         side = pen.paint(side, color)
         inside = [side + centred(line, width - 2) + side for line in node.text.split("\n")]
         for row, text in enumerate([pen.paint(top, color), *inside, pen.paint(bottom, color)], y):
-            rows[row].append((x, width, text))
+            rows[row].append(_Run(x, width, text))
         accent = node.edge_style.color if node.edge_style.on_path else None
         for row, line in enumerate(node.edge.split("\n") if label[3] else (), label[1]):
             rows[row].append(
-                (label[0], label[2], pen.paint(centred(line, label[2]), accent, bool(accent)))
+                _Run(label[0], label[2], pen.paint(centred(line, label[2]), accent, bool(accent)))
             )
-    _connect(scene, pen, rows)
+    _connect(layout, pen, rows)
 
-    for row in range(int(scene.height)):
+    for row in range(int(layout.height)):
         pieces, column = [], 0
         for start, width, text in sorted(rows.pop(row, ())):
             pieces += [" " * (start - column), text]
@@ -59,12 +68,12 @@ def top_down(scene: Scene, pen: Pen) -> Iterator[str]:
         yield "".join(pieces).rstrip(" ") + "\n"
 
 
-def _connect(scene: Scene, pen: Pen, rows: _Rows) -> None:
+def _connect(layout: TreeLayout, pen: Pen, rows: _Rows) -> None:
     cells: defaultdict[tuple[int, int], int] = defaultdict(int)
     colors = {}
     reached: dict[tuple[int, int], tuple[int, int]] = {}  # each fork's bus is drawn only once
-    styles = scene.diagram.edge_style.tolist()[1:]
-    for points, style in zip(scene.edges().astype(int).tolist(), styles):
+    styles = layout.diagram.edge_style.tolist()[1:]
+    for points, style in zip(layout.edges().astype(int).tolist(), styles):
         (start, top), (_, bus), (stop, _), (_, label_top), (_, label_end), (_, end) = points
         upright = [(row, start) for row in range(top, bus)]
         upright += [(row, stop) for row in (*range(bus + 1, label_top), *range(label_end, end))]
@@ -82,4 +91,4 @@ def _connect(scene: Scene, pen: Pen, rows: _Rows) -> None:
             colors.update(dict.fromkeys(upright + across, style.color))
     junctions = pen.lines(_JUNCTIONS)
     for (row, column), sides in cells.items():
-        rows[row].append((column, 1, pen.paint(junctions[sides], colors.get((row, column)))))
+        rows[row].append(_Run(column, 1, pen.paint(junctions[sides], colors.get((row, column)))))

@@ -1,13 +1,15 @@
 """DOT text, and images that Graphviz renders from it."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treeviz.plugins import Job, OptionError, OutputError
+import graphviz
+from graphviz.backend.execute import run_check
+
+from treeviz.plugins import Job, OptionError, OutputError, PixelBudget
 from treeviz_backends import INSTALL_DOT
 from treeviz_backends.graphviz.dot import DotRuler, source
 
@@ -23,28 +25,29 @@ def draw(job: Job) -> Iterator[str] | str | bytes:
             raise OptionError(
                 f"{placing[0]} does not apply to unpinned DOT, which Graphviz lays out"
             )
-        return source(job.scene(DotRuler(), marks=False), family, options.pinned is not False)
+        return source(job.layout(DotRuler(), marks=False), family, options.pinned is not False)
 
-    from treeviz_backends.fonts import FontRuler, bundled_font
+    from treeviz_backends.fonts import FontRuler, bundled_font  # it imports matplotlib
 
     class Ruler(DotRuler, FontRuler):
         """Real fonts, in Graphviz's line spacing."""
 
     ruler, flags = Ruler(options.font), []
     if job.format == "png":
-        scene, dpi = job.raster(ruler, marks=False, side=_LONGEST_SIDE)
-        flags = [f"-Gdpi={dpi}"]
+        budget = PixelBudget(options.dpi, _LONGEST_SIDE)
+        layout = job.layout(ruler, marks=False, room=budget.limit)
+        flags = [f"-Gdpi={budget.dpi_for(layout.width, layout.height)}"]
     else:
-        scene = job.scene(ruler, marks=False)
+        layout = job.layout(ruler, marks=False)
     ruler.warn_of_missing()
-    text = "".join(source(scene, ruler.families[0], pinned=True))
+    text = "".join(source(layout, ruler.families[0], pinned=True))
     fonts = [bundled_font(), *([Path(family).resolve()] if Path(family).suffix else [])]
     output = _run_dot(text, [f"-T{job.format}", *flags], fonts)
     return output.decode() if job.format == "svg" else output
 
 
 def _run_dot(text: str, flags: list[str], fonts: list[Path]) -> bytes:
-    """`graphviz.pipe` cannot set the environment, which is how dot learns of the bundled font."""
+    """dot learns of the bundled font from its environment, which `graphviz.pipe` cannot set."""
     with TemporaryDirectory() as folder:
         environment = dict(os.environ)
         usual = Path(environment.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf"))
@@ -57,17 +60,18 @@ def _run_dot(text: str, flags: list[str], fonts: list[Path]) -> bytes:
             )
             environment["FONTCONFIG_FILE"] = str(config)
         try:
-            done = subprocess.run(
-                ["dot", *flags],
+            done = run_check(
+                [graphviz.DOT_BINARY, *flags],
                 input=text.encode(),
                 capture_output=True,
+                quiet=True,
                 env=environment,
-                check=False,
             )
-        except OSError:
+        except graphviz.ExecutableNotFound:
             raise OutputError(
                 f"the dot program was not found; {INSTALL_DOT}, or drop backend"
             ) from None
-    if done.returncode:
-        raise OutputError(f"dot failed: {done.stderr.decode(errors='replace').strip()[:300]}")
-    return done.stdout
+        except graphviz.CalledProcessError as error:
+            reason = error.stderr.decode(errors="replace").strip()[:300]
+            raise OutputError(f"dot failed: {reason}") from None
+    return bytes(done.stdout)

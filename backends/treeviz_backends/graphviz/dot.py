@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import graphviz
 import numpy as np
+from graphviz.quoting import quote
 
 from treeviz.plugins import (
-    ARROW,
+    ARROW_LENGTH,
     Array,
     BoxStyle,
     Coded,
+    Connectors,
+    Direction,
     EdgeStyle,
+    Outline,
     Ruler,
-    Scene,
+    TreeLayout,
     is_wide,
-    shaft_ends,
 )
-from treeviz_backends.bulk_text import assembled, joined, numerals
+from treeviz_backends.text_tables import assembled, joined, numerals
 
 _BATCH = 20_000
 # Graphviz takes only cubic curves; doubled points make them straight.
@@ -32,17 +35,20 @@ class DotRuler(Ruler):
 
 def _escaped(text: str) -> str:
     """Graphviz decodes entities and backslashes even in plain labels."""
-    return text.replace("\\", "\\\\").replace("&", "&amp;").replace("\n", "\\n")
+    return str(graphviz.escape(text).replace("&", "&amp;").replace("\n", "\\n"))
 
 
 def _quoted(texts: Coded[str]) -> Array:
-    # Cleaned text holds no NUL, so all labels can be escaped in one pass.
-    together = _escaped("\0".join(texts.values)).replace('"', '\\"')
+    """What goes between the quotes of each label."""
+    # Cleaned text holds no NUL, so all the labels can be escaped in one pass.
+    together = _escaped("\0".join(texts.values))
+    if '"' in together:
+        together = quote(graphviz.nohtml(together))[1:-1]
     return Coded(texts.codes, together.split("\0")).array()
 
 
 def _box_attributes(style: BoxStyle, em: float) -> dict[str, str]:
-    corners = "diagonals" if style.outline == "sawtooth" else "rounded"
+    corners = "diagonals" if style.outline is Outline.SAWTOOTH else "rounded"
     return {
         "style": f"{corners},filled{',dashed' * style.dashed}",
         "fillcolor": style.fill,
@@ -63,15 +69,17 @@ def _differences(looks: list[dict[str, str]], usual: dict[str, str]) -> Array:
     )
 
 
-def _graph(scene: Scene, family: str, pinned: bool) -> graphviz.Digraph:
-    theme, em = scene.diagram.theme, scene.font_size
+def _graph(layout: TreeLayout, family: str, pinned: bool) -> graphviz.Digraph:
+    theme, em = layout.diagram.theme, layout.font_size
     font = {"fontname": graphviz.nohtml(_escaped(family)), "fontsize": f"{em:.4g}"}
     graph = graphviz.Digraph(
         "tree", graph_attr={**font, "bgcolor": theme.background, "pad": "0.12"}
     )
     graph.node_attr.update(font, shape="box")
     graph.edge_attr.update(
-        font, arrowhead="normal" if theme.arrows else "none", arrowsize=f"{ARROW * em / 10:.3g}"
+        font,
+        arrowhead="normal" if theme.arrows else "none",
+        arrowsize=f"{ARROW_LENGTH * em / 10:.3g}",
     )
     if pinned:
         graph.graph_attr["layout"] = "nop2"
@@ -79,21 +87,21 @@ def _graph(scene: Scene, family: str, pinned: bool) -> graphviz.Digraph:
         graph.node_attr["margin"] = "0"
     else:
         graph.graph_attr.update(
-            ordering="out", rankdir="TB" if scene.arrangement.direction == "down" else "LR"
+            ordering="out", rankdir="TB" if layout.arrangement.direction is Direction.DOWN else "LR"
         )
         graph.graph_attr["splines"] = (
-            "polyline" if scene.arrangement.connectors == "square" else "line"
+            "polyline" if layout.arrangement.connectors is Connectors.SQUARE else "line"
         )
-    lines = [line for caption, _, _ in scene.captions for line in caption.lines()]
+    lines = layout.caption_lines()
     if lines:
         label = graphviz.nohtml("".join(_escaped(line) + "\\l" for line in lines) + " ")
         graph.graph_attr.update(label=label, labelloc="t", labeljust="l", fontcolor=theme.muted)
     return graph
 
 
-def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
-    diagram, em = scene.diagram, scene.font_size
-    graph = _graph(scene, family, pinned)
+def source(layout: TreeLayout, family: str, pinned: bool) -> Iterator[str]:
+    diagram, em = layout.diagram, layout.font_size
+    graph = _graph(layout, family, pinned)
     box_looks = [_box_attributes(style, em) for style in diagram.style.values]
     edge_looks = [_edge_attributes(style, em) for style in diagram.edge_style.values]
     usual_box = box_looks[np.bincount(diagram.style.codes).argmax()]
@@ -103,15 +111,15 @@ def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
     *head, tail = graph
     yield "".join(head)
 
-    text = diagram.text("  " if scene.measured.spacing.inline else "\n")
+    text = layout.node_text()
     looks = _differences(box_looks, usual_box)
     for start in range(0, len(diagram), _BATCH):
         rows = slice(start, start + _BATCH)
         ids = numerals(diagram.ids[rows], 0)
         geometry: tuple[Array | str, ...] = ('"',)
         if pinned:
-            x, y = _points(scene, scene.boxes[rows, :2] + scene.boxes[rows, 2:] / 2).T
-            width, height = numerals(scene.boxes[rows, 2:] / 72, 3).T
+            x, y = _points(layout, layout.boxes[rows, :2] + layout.boxes[rows, 2:] / 2).T
+            width, height = numerals(layout.boxes[rows, 2:] / 72, 3).T
             geometry = ('" pos="', x, ",", y, '" width=', width, " height=", height)
         yield joined(
             assembled(
@@ -132,7 +140,7 @@ def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
         tails, heads = numerals(
             np.stack([diagram.ids[diagram.shape.parent[rows]], diagram.ids[rows]]), 0
         )
-        geometry = _route(scene, rows) if pinned else ()
+        geometry = _route(layout, rows) if pinned else ()
         label, look = _quoted(diagram.edge.take(rows)), looks[diagram.edge_style.codes[rows]]
         yield joined(
             assembled(
@@ -142,36 +150,26 @@ def source(scene: Scene, family: str, pinned: bool) -> Iterator[str]:
     yield tail
 
 
-def _points(scene: Scene, points: Array) -> Array:
-    return numerals(points * [1, -1] + [0, scene.height])
+def _points(layout: TreeLayout, points: Array) -> Array:
+    return numerals(points * [1, -1] + [0, layout.height])
 
 
-def _route(scene: Scene, rows: slice) -> tuple[Array | str, ...]:
+def _route(layout: TreeLayout, rows: slice) -> tuple[Array | str, ...]:
     """Two splines, so that the line stops for the label."""
-    points, labels = scene.edges(rows.start, rows.stop), scene.labels[rows]
-    arrows = scene.diagram.theme.arrows
-    base = shaft_ends(points, scene.font_size, 1 if arrows else 0)
-    text = _points(
-        scene,
-        np.concatenate(
-            [points, base[:, None], (labels[:, :2] + labels[:, 2:] / 2)[:, None]], axis=1
-        ),
-    )
-    spots = (text[..., 0] + "," + text[..., 1]).T
-    tip = ("e,", spots[5], " ") if arrows else ()
-    bends = [piece for point in _BENDS for piece in (" ", spots[point])][1:]
+    points, labels = layout.edges(rows.start, rows.stop), layout.labels[rows]
+    arrowhead = layout.arrowhead
+    line_end = points[:, -1] + (arrowhead.base if arrowhead else 0)
+    label_centre = labels[:, :2] + labels[:, 2:] / 2
+    text = _points(layout, np.concatenate([points, np.stack([line_end, label_centre], 1)], 1))
+    *to_label, after_label, tip, end, label = (text[..., 0] + "," + text[..., 1]).T
+    first = [piece for point in _BENDS for piece in (" ", to_label[point])][1:]
+    second = after_label, " ", after_label, " ", end, " ", end
     return (
         '" lp="',
-        spots[7],
+        label,
         '" pos="',
-        *bends,
+        *first,
         ";",
-        *tip,
-        spots[4],
-        " ",
-        spots[4],
-        " ",
-        spots[6],
-        " ",
-        spots[6],
+        *(("e,", tip, " ") if arrowhead else ()),
+        *second,
     )

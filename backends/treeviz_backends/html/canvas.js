@@ -33,24 +33,16 @@ class Canvas {
       group.querySelector(".label").setAttribute("transform", `translate(${label[0] - box[0]} ${label[1] - box[1]})`);
       if (model.size[node] > 1) this.showFold(node, group);
       if (edge) {
-        lines[model.edgeStyle[node]] += `M${edge[0]}L${edge.slice(1, 4).join(" ")}M${edge[4]}L${edge[5]}`;
-        tips[model.edgeStyle[node]] += this.arrowhead(edge[5]);
+        const fromTip = (offset) => edge[5].map((value, axis) => value + offset[axis]);
+        const end = model.arrowhead ? fromTip(model.arrowhead.lineEnd) : edge[5];
+        lines[model.edgeStyle[node]] += `M${edge[0]}L${edge.slice(1, 4).join(" ")}M${edge[4]}L${end}`;
+        if (model.arrowhead) tips[model.edgeStyle[node]] += `M${model.arrowhead.corners.map(fromTip).join(" ")}z`;
       }
     }
+    // The styles come in paint order.
     this.svg.querySelector("#edges").innerHTML = model.edgeStyles
-      .map((style, code) => ({ ...style, line: lines[code], tip: tips[code] }))
-      .sort((a, b) => a.onPath - b.onPath)
-      .map((s) => `<path ${s.attributes} d="${s.line}"/><path fill="${s.color}" d="${s.tip}"/>`)
+      .map((style, code) => `<path ${style.attributes} d="${lines[code]}"/><path fill="${style.color}" d="${tips[code]}"/>`)
       .join("");
-  }
-
-  arrowhead([x, y]) {
-    const length = this.model.arrangement.arrow * this.model.em;
-    const half = length * 0.42;
-    if (!length) return "";
-    return this.model.arrangement.direction === "down"
-      ? `M${x} ${y}l${half} ${-length}h${-2 * half}z`
-      : `M${x} ${y}l${-length} ${half}v${-2 * half}z`;
   }
 
   boxSize(node) {

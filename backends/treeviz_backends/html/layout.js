@@ -93,8 +93,8 @@ function badgeSize(model, node) {
 
 /** The centres of boxes and labels, and six points for each edge, in points. */
 function placeNodes(model, nodes) {
-  const how = model.arrangement;
-  const down = how.direction === "down";
+  const arrangement = model.arrangement;
+  const down = arrangement.direction === "down";
   const column = (name) => nodes.map((node) => model[name][node] / 1e4);
   const sizes = (name) => (down ? ["Width", "Height"] : ["Height", "Width"]).map((side) => column(name + side));
   const [[boxAcross, boxAlong], [labelAcross, labelAlong]] = [sizes("box"), sizes("label")];
@@ -104,7 +104,7 @@ function placeNodes(model, nodes) {
 
   const group = [];
   parent.forEach((above, i) => {
-    group[i] = how.layered && i ? group[above] + 1 : above + 1;
+    group[i] = arrangement.layered && i ? group[above] + 1 : above + 1;
   });
   const largest = (values) => {
     const most = [];
@@ -113,33 +113,33 @@ function placeNodes(model, nodes) {
     });
     return group.map((key) => most[key]);
   };
-  const lead = largest(labelAlong).map((length, i) => (i ? length + how.fork + how.stem : 0));
+  const lead = largest(labelAlong).map((length, i) => (i ? length + arrangement.fork + arrangement.stem : 0));
   const badge = (node) => (model.size[node] > 1 && !model.open[node] ? badgeSize(model, node)[Number(down)] : 0);
   const taken = boxAlong.map((own, i) => own + badge(nodes[i]));
-  const length = how.layered ? largest(taken) : taken;
+  const length = arrangement.layered ? largest(taken) : taken;
   let bottom = [];
   parent.forEach((above, i) => {
     bottom[i] = (bottom[above] ?? 0) + Math.ceil((lead[i] + length[i]) * 1024 - 0.01) / 1024;
   });
   const start = bottom.map((end, i) => end - length[i]);
   const baseline = start.reduce((a, b) => Math.max(a, b));
-  const boxStart = start.map((own, i) => (how.align_leaves && isLeaf(i) ? baseline : own));
-  if (how.align_leaves) bottom = bottom.map((own, i) => (isLeaf(i) ? Infinity : own));
+  const boxStart = start.map((own, i) => (arrangement.align_leaves && isLeaf(i) ? baseline : own));
+  if (arrangement.align_leaves) bottom = bottom.map((own, i) => (isLeaf(i) ? Infinity : own));
 
   const breadth = boxAcross.map((own, i) => Math.max(own, labelAcross[i]));
-  const needs = breadth.map((own) => own + how.gap);
-  const centres = how.layout === "tidy" ? tidyLayout(parent, needs, bottom) : leavesLayout(parent, needs);
+  const needs = breadth.map((own) => own + arrangement.gap);
+  const centres = arrangement.packing === "tidy" ? tidyLayout(parent, needs, bottom) : leavesLayout(parent, needs);
   const least = centres.reduce((low, centre, i) => Math.min(low, centre - breadth[i] / 2), Infinity);
   const across = centres.map((centre) => centre - least);
 
   const point = (a, b) => (down ? [a, b] : [b, a]).map((value) => value * model.em);
   const spots = nodes.map((node, i) => {
-    const [above, forkStart, labelEnd] = [parent[i], start[i] - lead[i], start[i] - how.stem];
-    const turns = how.connectors === "square" ? [0.55, 0.55] : [0, 1];
+    const [above, forkStart, labelEnd] = [parent[i], start[i] - lead[i], start[i] - arrangement.stem];
+    const turns = arrangement.connectors === "square" ? [0.55, 0.55] : [0, 1];
     const edge = i && [
       point(across[above], boxStart[above] + boxAlong[above]),
-      point(across[above], forkStart + how.fork * turns[0]),
-      point(across[i], forkStart + how.fork * turns[1]),
+      point(across[above], forkStart + arrangement.fork * turns[0]),
+      point(across[i], forkStart + arrangement.fork * turns[1]),
       point(across[i], labelEnd - labelAlong[i]),
       point(across[i], labelEnd),
       point(across[i], boxStart[i]),

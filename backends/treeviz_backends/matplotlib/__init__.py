@@ -1,18 +1,28 @@
 """PNG, PDF and SVG files, and drawing on the caller's Axes. No display is needed."""
 
+from functools import partial
 from typing import Any
 
-from treeviz.plugins import Job
+from treeviz.plugins import Job, PixelBudget
 from treeviz_backends.fonts import FontRuler
 
 
 def draw(job: Job) -> Any:
+    """For the format "axes", a function that paints on the Axes that it is given."""
     ruler = FontRuler(job.options.font)
     # A PNG needs no Figure, and importing that takes longer than drawing most trees.
     if job.format == "png":
-        from treeviz_backends.matplotlib.raster import png as paint
-    else:
-        from treeviz_backends.matplotlib.figures import figure as paint
-    output = paint(job, ruler)
+        from treeviz_backends.matplotlib.raster import png
+
+        budget = PixelBudget(job.options.dpi)
+        scene = job.scene(ruler, room=budget.limit)
+        ruler.warn_of_missing()
+        return png(scene, ruler, budget.dpi_for(scene.width, scene.height))
+
+    from treeviz_backends.matplotlib.figures import on_axes, saved
+
+    if job.format == "axes":
+        return partial(on_axes, job, ruler)
+    scene = job.scene(ruler)
     ruler.warn_of_missing()
-    return output
+    return saved(scene, ruler, job.format)

@@ -1,29 +1,30 @@
 """Real artists on Axes: the caller's, or those of a figure that is saved as PDF or SVG."""
 
 import io
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
-from matplotlib.text import Text
 
-from treeviz.plugins import BASELINE, CAPTION, HEADING, Job, OptionError, Scene
+from treeviz.plugins import Coded, Job, OptionError, Page, Scene, TextRole, Texts
 from treeviz_backends.fonts import FontRuler, regular
-from treeviz_backends.matplotlib.shapes import Shapes
+from treeviz_backends.matplotlib.shapes import Shape, Shapes
 
 _LARGEST_ON_AXES = 14.0  # points; in keeping with the rest of a figure
 
 
-def figure(job: Job, ruler: FontRuler) -> Any:
-    if job.format != "axes":
-        return _saved(job.scene(ruler), ruler, job.format)
-    axes = job.axes
+class _Sized(NamedTuple):
+    resize: Callable[[float], None]
+    size: float
+
+
+def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
     if axes is None:
-        from matplotlib import pyplot
+        from matplotlib import pyplot  # it picks a window system, so only when it is needed
 
         scene = job.scene(ruler)
         axes = pyplot.figure(figsize=(scene.width / 72, scene.height / 72)).add_axes((0, 0, 1, 1))
@@ -35,13 +36,14 @@ def figure(job: Job, ruler: FontRuler) -> Any:
         holder = axes.get_figure()
         assert holder is not None
         box = axes.get_position(original=True).transformed(holder.transSubfigure)
-        page = box.width * 72 / holder.dpi, box.height * 72 / holder.dpi
-        scene = job.scene(ruler, page=page, largest=_LARGEST_ON_AXES)
+        page = Page(box.width * 72 / holder.dpi, box.height * 72 / holder.dpi, _LARGEST_ON_AXES)
+        scene = job.scene(ruler, room=page)
+    ruler.warn_of_missing()
     paint(scene, ruler, axes)
     return axes
 
 
-def _saved(scene: Scene, ruler: FontRuler, format: str) -> str | bytes:
+def saved(scene: Scene, ruler: FontRuler, format: str) -> str | bytes:
     # Type 3 fonts draw the wrong glyph where glyphs have no names, as in emoji fonts.
     nameless = len(ruler.families) > 1 and any("CJK" not in family for family in ruler.families[1:])
     settings: Any = {
@@ -57,8 +59,7 @@ def _saved(scene: Scene, ruler: FontRuler, format: str) -> str | bytes:
         page = Figure(figsize=(scene.width / 72, scene.height / 72))
         paint(scene, ruler, page.add_axes((0, 0, 1, 1)))
         undated = {"CreationDate" if format == "pdf" else "Date": None}
-        title = scene.diagram.title or scene.diagram.description
-        page.savefig(buffer, format=format, metadata={"Title": title, **undated})
+        page.savefig(buffer, format=format, metadata={"Title": scene.title, **undated})
     return buffer.getvalue() if format == "pdf" else buffer.getvalue().decode()
 
 
@@ -66,58 +67,59 @@ def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
     """Data coordinates are the scene's points."""
     axes.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
     axes.set_axis_off()
-    theme = scene.diagram.theme
     axes.add_artist(
-        Rectangle((0, 0), scene.width, scene.height, facecolor=theme.background, linewidth=0)
+        Rectangle((0, 0), scene.width, scene.height, facecolor=scene.background, linewidth=0)
     )
-    sized: list[tuple[Callable[[float], None], float]] = []
-    for shape in Shapes(scene).between(0, scene.height):
-        patch = PathPatch(
-            shape.path,
-            facecolor=shape.fill or "none",
-            edgecolor=shape.stroke or "none",
-            linewidth=shape.width,
-            linestyle=(0, shape.dashes) if shape.dashes else "solid",
-            joinstyle="miter",
-            capstyle="butt",
-            snap=False,
-            in_layout=False,
-        )
-        axes.add_artist(patch)
-        sized.append((patch.set_linewidth, shape.width))
+    shapes, sized = Shapes(scene), list[_Sized]()
+    for item in scene.items:
+        if isinstance(item, Texts):
+            sized += _add_texts(axes, item, scene, ruler)
+        else:
+            sized += (_add_patch(axes, shape) for shape in shapes.of(item))
+    axes.add_artist(_Rescaler(sized))
 
-    texts, ids = scene.texts, scene.diagram.ids.tolist()
-    font = regular(ruler.families, scene.font_size)
-    look: dict[str, Any] = {"ha": "center", "va": "baseline", "parse_math": False, "usetex": False}
-    look |= {
-        "fontproperties": font,
+
+def _add_patch(axes: Axes, shape: Shape) -> _Sized:
+    path, look = shape
+    patch = PathPatch(
+        path,
+        facecolor=look.fill or "none",
+        edgecolor=look.stroke or "none",
+        linewidth=look.width,
+        linestyle=(0, look.dashes) if look.dashes else "solid",
+        joinstyle="miter",
+        capstyle="butt",
+        snap=False,
+        in_layout=False,
+    )
+    axes.add_artist(patch)
+    return _Sized(patch.set_linewidth, look.width)
+
+
+def _add_texts(axes: Axes, texts: Texts, scene: Scene, ruler: FontRuler) -> Iterator[_Sized]:
+    # Hinting may widen a long line, and that must not move the start of a caption.
+    flush_left = texts.role is TextRole.CAPTION
+    look: dict[str, Any] = {
+        "ha": "left" if flush_left else "center",
+        "va": "baseline",
+        "parse_math": False,
+        "usetex": False,
+        "fontproperties": regular(ruler.families, texts.size),
         "language": ruler.language,
         "in_layout": False,
         "clip_on": True,
     }
-    columns = (
-        texts.x,
-        texts.y + BASELINE * texts.size,
-        texts.width,
-        texts.size,
-        texts.role,
-        texts.node,
-    )
-    for text, color, (x, y, width, size, role, node) in zip(
-        texts.text.tolist(), texts.color.tolist(), zip(*(c.tolist() for c in columns))
-    ):
-        artist: Text
-        if role == HEADING:
-            artist = axes.annotate(
-                text, (x, y), color=color, annotation_clip=False, label=f"node {ids[node]}", **look
-            )
-        else:
-            artist = axes.text(x, y, text, color=color, **look)
-        if role == CAPTION:  # hinting may widen a long line, and that must not move its start
-            artist.set(x=x - width / 2, ha="left")
-        artist.set_fontsize(size)
-        sized.append((artist.set_fontsize, size))
-    axes.add_artist(_Rescaler(sized))
+    names: Sequence[str | None] = [None] * len(texts.x)
+    if texts.role is TextRole.HEADING and texts.group is not None:
+        names = Coded(texts.group, scene.groups.names()).tolist()
+    places = zip((texts.x - flush_left * texts.width / 2).tolist(), texts.baseline.tolist())
+    for text, color, place, name in zip(texts.text.tolist(), texts.color.tolist(), places, names):
+        artist = (
+            axes.text(*place, text, color=color, **look)
+            if name is None
+            else axes.annotate(text, place, color=color, annotation_clip=False, label=name, **look)
+        )
+        yield _Sized(artist.set_fontsize, texts.size)
 
 
 class _Rescaler(Artist):
@@ -125,7 +127,7 @@ class _Rescaler(Artist):
 
     zorder = -1
 
-    def __init__(self, sized: list[tuple[Callable[[float], None], float]]) -> None:
+    def __init__(self, sized: list[_Sized]) -> None:
         super().__init__()
         self._sized, self._scale = sized, 1.0
         self.set_in_layout(False)

@@ -1,5 +1,6 @@
-"""Everything but text, as a few long paths: one for each run of like shapes."""
+"""A Scene's shapes as a few long matplotlib paths, one for each run of like shapes."""
 
+import math
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
@@ -7,95 +8,94 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from treeviz.plugins import Array, Scene, arrowheads, outline, shaft_ends
+from treeviz.plugins import (
+    Array,
+    Coded,
+    Dots,
+    Outline,
+    Paint,
+    Paths,
+    Rectangles,
+    Scene,
+    outline_path,
+)
 
 _BATCH = 400  # shapes in a path; Agg slows down on more
-_DASHES = (3.0, 2.2)
 
 
 class Shape(NamedTuple):
     path: Path
-    fill: str | None
-    stroke: str | None = None
-    width: float = 0
-    dashes: tuple[float, ...] = ()  # in line widths
+    paint: Paint
 
 
 class Shapes:
     """With a `pixel` size, straight lines are put on the pixel grid."""
 
     def __init__(self, scene: Scene, pixel: float = 0) -> None:
-        self.scene, self.pixel, self.edges = scene, pixel, scene.edges()
-        self.template = cache(partial(_template, scene.font_size))
+        self.em, self.pixel = scene.font_size, pixel
+        self.outline = cache(partial(_outline, self.em))
 
-    def between(self, top: float, bottom: float) -> Iterator[Shape]:
-        """Those that reach into a range of y, in painting order."""
-        scene, heights = self.scene, self.edges[..., 1]
+    def of(
+        self, item: Paths | Rectangles | Dots, top: float = -math.inf, bottom: float = math.inf
+    ) -> Iterator[Shape]:
+        """The item's shapes that reach into a range of y."""
 
-        def within(low: Array, extent: Array) -> Array:
-            return np.flatnonzero(
-                (low < bottom + scene.font_size) & (low + extent > top - scene.font_size)
-            )
+        def near(low: Array, high: Array) -> Array:
+            return np.flatnonzero((low < bottom + self.em) & (high > top - self.em))
 
-        yield from self._edges(within(heights.min(axis=1), np.ptp(heights, axis=1)))
-        yield from self._boxes(within(*scene.boxes.T[1::2]))
-        yield from self._marks(within(*scene.marks.boxes.T[1::2]))
+        if isinstance(item, Paths):
+            heights = item.points[..., 1]
+            for rows in _batches(near(heights.min(axis=1), heights.max(axis=1))):
+                yield self._paths(item, item.points[rows])
+        elif isinstance(item, Rectangles):
+            for paint, rows in _by_paint(item.paint, near(item.y, item.y + item.height)):
+                yield self._rectangles(item, rows, paint)
+        else:
+            for paint, rows in _by_paint(item.paint, near(item.y, item.y)):
+                yield Shape(_circles(item.x[rows], item.y[rows], item.radius), paint)
 
-    def _snapped(self, values: Array, width: float = 0) -> tuple[Array, float]:
+    def _snapped(self, points: Array, width: float) -> tuple[Array, float]:
+        """Points and a line width that make a line fill whole pixels."""
         if not self.pixel:
-            return values, width
+            return points, width
         pixels = max(round(width / self.pixel), 1) if width else 0
         half = pixels % 2 / 2
-        return (np.rint(values / self.pixel - half) + half) * self.pixel, pixels * self.pixel
+        return (np.rint(points / self.pixel - half) + half) * self.pixel, pixels * self.pixel
 
-    def _edges(self, rows: Array) -> Iterator[Shape]:
-        em, styles = self.scene.font_size, self.scene.diagram.edge_style
-        codes = [Path.MOVETO, *[Path.LINETO] * 3, Path.MOVETO, Path.LINETO]
-        groups = _groups(rows, styles.codes[1:])
-        for code, group in sorted(groups, key=lambda entry: styles.values[entry[0]].on_path):
-            style = styles.values[code]
-            points, width = self._snapped(self.edges[group], style.width * em)
-            if self.scene.diagram.theme.arrows:
-                yield Shape(_polygons(arrowheads(points, em)), style.color)
-                points[:, 5] = shaft_ends(points, em)
-            path = Path(points.reshape(-1, 2), np.tile(codes, len(group)))
-            yield Shape(path, None, style.color, width)
+    def _paths(self, item: Paths, points: Array) -> Shape:
+        if item.paint.fill is None:
+            points, width = self._snapped(points, item.paint.width)
+            codes = np.full(points.shape[1], Path.LINETO)
+            codes[list(item.starts)] = Path.MOVETO
+            path = Path(points.reshape(-1, 2), np.tile(codes, len(points)))
+            return Shape(path, item.paint._replace(width=width))
+        if item.caps_line:
+            points = points - points[:, :1] + self._snapped(points[:, :1], item.caps_line)[0]
+        return Shape(_polygons(points), item.paint)
 
-    def _boxes(self, rows: Array) -> Iterator[Shape]:
-        styles = self.scene.diagram.style
-        for code, group in _groups(rows, styles.codes):
-            style, boxes = styles.values[code], self.scene.boxes[group]
-            corners = np.stack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
-            corners, width = self._snapped(corners, style.stroke_width * self.scene.font_size)
-            sizes = np.maximum(corners[1] - corners[0], 0.01).round(3)
-            parts = [self.template(style.outline, *size) for size in sizes.tolist()]
-            points = np.concatenate([points for points, _ in parts])
-            points += np.repeat(corners[0], [len(codes) for _, codes in parts], axis=0)
-            path = Path(points, np.concatenate([codes for _, codes in parts]))
-            yield Shape(path, style.fill, style.stroke, width, _DASHES * style.dashed)
-
-    def _marks(self, rows: Array) -> Iterator[Shape]:
-        marks, circle = self.scene.marks, Path.unit_circle()
-        colors = marks.color.values
-        kinds = (marks.layer * 2 + marks.is_dot) * len(colors) + marks.color.codes
-        for kind, group in _groups(rows, kinds):
-            corner, size = marks.boxes[group, None, :2], marks.boxes[group, None, 2:]
-            if marks.is_dot[group[0]]:
-                points = corner + size * (np.asarray(circle.vertices) + 1) / 2
-                path = Path(points.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(group)))
-            else:
-                near, far = (self._snapped(point)[0] for point in (corner, corner + size))
-                path = _polygons(
-                    near + np.maximum(far - near, self.pixel) * [(0, 0), (1, 0), (1, 1), (0, 1)]
-                )
-            yield Shape(path, colors[kind % len(colors)])
+    def _rectangles(self, item: Rectangles, rows: Array, paint: Paint) -> Shape:
+        near = np.column_stack([item.x[rows], item.y[rows]])
+        far = near + np.column_stack([item.width[rows], item.height[rows]])
+        (near, far), width = self._snapped(np.stack([near, far]), paint.width)
+        sizes = np.maximum(far - near, self.pixel)
+        if item.outline is Outline.SQUARE:
+            path = _polygons(near[:, None] + sizes[:, None] * [(0, 0), (1, 0), (1, 1), (0, 1)])
+        else:
+            outlines = [self.outline(item.outline, *size) for size in sizes.round(3).tolist()]
+            points = np.concatenate([points for points, _ in outlines])
+            points += np.repeat(near, [len(codes) for _, codes in outlines], axis=0)
+            path = Path(points, np.concatenate([codes for _, codes in outlines]))
+        return Shape(path, paint._replace(width=width))
 
 
-def _groups(rows: Array, codes: Array) -> Iterator[tuple[int, Array]]:
-    order = rows[np.argsort(codes[rows], kind="stable")]
-    for group in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-        for start in range(0, len(group), _BATCH):
-            yield int(codes[group[0]]), group[start : start + _BATCH]
+def _batches(rows: Array) -> Iterator[Array]:
+    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+
+
+def _by_paint(paints: Coded[Paint], rows: Array) -> Iterator[tuple[Paint, Array]]:
+    rows = rows[np.argsort(paints.codes[rows], kind="stable")]
+    for alike in np.split(rows, np.flatnonzero(np.diff(paints.codes[rows])) + 1):
+        yield from ((paints[batch[0]], batch) for batch in _batches(alike))
 
 
 def _polygons(corners: Array) -> Path:
@@ -104,8 +104,14 @@ def _polygons(corners: Array) -> Path:
     return Path(closed.reshape(-1, 2), np.tile(codes, len(corners)))
 
 
-def _template(em: float, kind: str, width: float, height: float) -> tuple[Array, Array]:
-    points, curved = outline(kind, width, height, em)
+def _circles(x: Array, y: Array, radius: float) -> Path:
+    circle = Path.unit_circle()
+    points = np.column_stack([x, y])[:, None] + radius * np.asarray(circle.vertices)
+    return Path(points.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(x)))
+
+
+def _outline(em: float, kind: Outline, width: float, height: float) -> tuple[Array, Array]:
+    points, curved = outline_path(kind, width, height, em)
     codes = np.full(len(points) + 1, Path.CURVE3 if curved else Path.LINETO)
     codes[[0, -1]] = Path.MOVETO, Path.CLOSEPOLY
     return np.concatenate([points, points[:1]]), codes

@@ -1,154 +1,131 @@
-"""Each node's SVG elements, around its own centre. The explorer page moves these same groups."""
+"""A Scene's items as SVG elements. The explorer's page is made of the same elements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import numpy as np
 
-from treeviz.plugins import BASELINE, CORNER, EDGE, Array, Coded, EdgeStyle, Scene, outline
-from treeviz_backends.bulk_text import assembled, numerals
+from treeviz.plugins import (
+    CORNER,
+    Array,
+    Coded,
+    Dots,
+    Item,
+    Outline,
+    Paint,
+    Paths,
+    Rectangles,
+    Texts,
+    outline_path,
+)
+from treeviz_backends.text_tables import assembled, joined, numerals
 
 # Verdana is nearly as wide as DejaVu Sans, which the layout assumes.
 _FAMILIES = "'DejaVu Sans',Verdana,sans-serif"
-
-Layer = tuple[Array, Array]  # the node that owns each element, and the element's pieces
+_PATHS_TOGETHER = 5_000  # in one element; some viewers balk at a huge attribute
 
 
 def escaped(texts: Sequence[str]) -> Array:
     return np.array(escape("\0".join(texts), quote=False).split("\0")[: len(texts)], object)
 
 
-def root_attributes(scene: Scene, font: str | None) -> str:
+def root_attributes(font_size: float, font: str | None) -> str:
     name = "".join(c for c in font or "" if c.isprintable() and c not in "'\\")
     family = f"'{escape(name)}',{_FAMILIES}" if name else _FAMILIES
     return (
-        f'xmlns="http://www.w3.org/2000/svg" font-family="{family}" '
-        f'font-size="{scene.font_size:.4g}" '
+        f'xmlns="http://www.w3.org/2000/svg" font-family="{family}" font-size="{font_size:.4g}" '
         'text-anchor="middle" text-rendering="geometricPrecision"'
     )
 
 
-def edge_attributes(style: EdgeStyle, em: float) -> str:
-    return f'fill="none" stroke="{style.color}" stroke-width="{style.width * em:.3g}"'
+def paint_attributes(paint: Paint) -> str:
+    text = f'fill="{paint.fill or "none"}"'
+    if paint.stroke:
+        text += f' stroke="{paint.stroke}" stroke-width="{paint.width:.3g}"'
+    if paint.dashes:
+        lengths = " ".join(f"{length * paint.width:.3g}" for length in paint.dashes)
+        text += f' stroke-dasharray="{lengths}"'
+    return text
 
 
-def _rows(table: Array) -> Array:
-    return np.fromiter(map("".join, table.tolist()), object, len(table))
+def elements(item: Item, font_size: float, origins: Array | None = None) -> Array:
+    """A table of pieces of text, a row for each element. `origins` has a point for each group."""
+    if isinstance(item, Paths):
+        return _paths(item)
+    corner = np.column_stack([item.x, item.baseline if isinstance(item, Texts) else item.y])
+    if origins is not None:
+        corner -= origins[item.group]
+    if isinstance(item, Texts):
+        return _texts(item, corner, font_size)
+    closing = item.paint.map(lambda paint: f'" {paint_attributes(paint)}/>').array()
+    if isinstance(item, Dots):
+        x, y = numerals(corner).T
+        radius = f'" r="{item.radius:.2g}'
+        return assembled(len(x), '<circle cx="', x, '" cy="', y, radius, closing)
+    return _rectangles(item, corner, closing, font_size)
 
 
-class Elements:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.count = scene, len(scene.diagram)
-        self.centres = scene.boxes[:, :2] + scene.boxes[:, 2:] / 2
-
-    def boxes(self) -> list[Layer]:
-        texts, marks = self.scene.texts, self.scene.marks
-        inside = (texts.node >= 0) & (texts.role != EDGE)
-        return [
-            self._outlines(),
-            self._marks(marks.node >= 0, self.centres),
-            self._texts(inside, self.centres),
-        ]
-
-    def labels(self, origins: Array) -> list[Layer]:
-        return [self._texts(self.scene.texts.role == EDGE, origins)]
-
-    def captions(self) -> str:
-        origin = np.zeros((1, 2))
-        layers = (
-            self._marks(self.scene.marks.node < 0, origin),
-            self._texts(self.scene.texts.node < 0, origin),
-        )
-        return "".join(element + "\n" for _, elements in layers for element in elements)
-
-    def grouped(self, layers: Sequence[Layer | Array], closing: str) -> str:
-        """Node by node, each followed by `closing`. A bare table has one row for each node."""
-        everyone = np.arange(self.count)
-        parts = [
-            layer if isinstance(layer, tuple) else (everyone, _rows(layer)) for layer in layers
-        ]
-        parts.append((everyone, np.full(self.count, closing, object)))
-        owners, elements = map(np.concatenate, zip(*parts))
-        return "".join(elements[np.argsort(owners, kind="stable")].tolist())
-
-    def _outlines(self) -> Layer:
-        scene, em = self.scene, self.scene.font_size
-        sizes = Coded.distinct(
-            np.rint(scene.boxes[:, 2] * 5) / 5 + 1j * np.rint(scene.boxes[:, 3] * 5) / 5
-        )
-
-        def shape(entry: tuple[complex, str]) -> str:
-            (width, height), kind = (entry[0].real, entry[0].imag), entry[1]
-            if kind == "round":
-                corner = f'x="{-width / 2:g}" y="{-height / 2:g}" rx="{CORNER * em:.2g}"'
-                return f'<rect {corner} width="{width:g}" height="{height:g}"'
-            points, curved = outline(kind, width, height, em)
-            first, *rest = map(" ".join, numerals(points - (width / 2, height / 2)).tolist())
-            return f'<path d="M{first}{"Q" if curved else "L"}{" ".join(rest)}z"'
-
-        style = scene.diagram.style
-        kinds = Coded.of(look.outline for look in style.values)
-        paint = style.map(
-            lambda s: (
-                f' fill="{s.fill}" stroke="{s.stroke}" stroke-width="{s.stroke_width * em:.3g}"'
-                + f' stroke-dasharray="{0.3 * em:.2g} {0.22 * em:.2g}"' * s.dashed
-                + "/>"
-            )
-        )
-        shapes = sizes.pair(Coded(kinds.codes[style.codes], kinds.values)).map(shape)
-        return np.arange(self.count), shapes.array() + paint.array()
-
-    def _marks(self, chosen: Array, origins: Array) -> Layer:
-        marks = self.scene.marks
-        node, boxes, is_dot = marks.node[chosen], marks.boxes[chosen], marks.is_dot[chosen]
-        boxes[:, :2] += boxes[:, 2:] / 2 * is_dot[:, None] - origins[node]
-        boxes[is_dot, 2] /= 2
-        (x, y, width, height), fill = numerals(boxes).T, marks.color.array()[chosen]
-        table = assembled(
-            len(node),
-            '<rect x="',
-            x,
-            '" y="',
-            y,
-            '" width="',
-            width,
-            '" height="',
-            height,
-            '" fill="',
-            fill,
-            '"/>',
-        )
-        table[np.ix_(is_dot, np.array([0, 2, 4, 6, 7]))] = '<circle cx="', '" cy="', '" r="', "", ""
-        return node, _rows(table)
-
-    def _texts(self, chosen: Array, origins: Array) -> Layer:
-        """`textLength` holds each line to its measured width, whatever font the viewer has."""
-        texts, rows = self.scene.texts, np.flatnonzero(chosen)
-        node, size, text = texts.node[rows], texts.size[rows], texts.text.take(rows)
-        spots = np.column_stack([texts.x[rows], texts.y[rows] + BASELINE * size]) - origins[node]
-        x, y, width = numerals(np.column_stack([spots, texts.width[rows]])).T
-        extras = np.array(list(map(_extras, text.values)), object)[text.codes]
-        larger = size != self.scene.font_size
-        extras[larger] = '" font-size="' + numerals(size[larger]) + extras[larger]
-        start = np.where(x == "0", '<text y="', '<text x="' + x + '" y="')
-        ink, words = texts.color.array()[rows], escaped(text.values)[text.codes]
-        return node, _rows(
-            assembled(
-                len(rows),
-                start,
-                y,
-                '" fill="',
-                ink,
-                '" textLength="',
-                width,
-                extras,
-                words,
-                "</text>",
-            )
-        )
+def by_group(tables: Iterable[tuple[Array | None, Array]]) -> str:
+    """The rows of several tables, joined group by group. Each table comes with its rows' groups."""
+    groups, pieces = zip(*tables)
+    widths = np.repeat([table.shape[1] for table in pieces], list(map(len, pieces)))
+    order = np.argsort(np.concatenate(groups), kind="stable")
+    starts = np.empty(len(order), np.intp)
+    starts[order] = np.cumsum(widths[order]) - widths[order]
+    everything, first = np.empty(widths.sum(), object), 0
+    for table in pieces:
+        everything[starts[first : first + len(table), None] + np.arange(table.shape[1])] = table
+        first += len(table)
+    return joined(everything)
 
 
-def _extras(line: str) -> str:
+def _paths(item: Paths) -> Array:
+    n_paths = len(item.points)
+    columns: list[Array | str] = []
+    for at, (x, y) in enumerate(numerals(item.points).transpose(1, 2, 0)):
+        command = "M" if at in item.starts else "L" if at - 1 in item.starts else " "
+        columns += [command, x, " ", y]
+    table = assembled(n_paths, *columns, *["z"] * bool(item.paint.fill))
+    data = [joined(table[at : at + _PATHS_TOGETHER]) for at in range(0, n_paths, _PATHS_TOGETHER)]
+    opening = f'<path {paint_attributes(item.paint)} d="'
+    return assembled(len(data), opening, np.array(data, object), '"/>')
+
+
+def _rectangles(item: Rectangles, corner: Array, closing: Array, em: float) -> Array:
+    sizes = np.column_stack([item.width, item.height])
+    if item.outline is not Outline.SQUARE:
+        # Sizes in even tenths keep a frame centred on its text once the numbers are rounded.
+        even = np.rint(sizes * 5) / 5
+        corner, sizes = corner + (sizes - even) / 2, even
+    boxes = np.column_stack([corner, sizes])
+    if item.outline in (Outline.SQUARE, Outline.ROUND):
+        x, y, width, height = numerals(boxes).T
+        rounding = f'rx="{CORNER * em:.2g}" ' * (item.outline is Outline.ROUND)
+        size = '" width="', width, '" height="', height
+        return assembled(len(x), f'<rect {rounding}x="', x, '" y="', y, *size, closing)
+
+    def path(box: tuple[float, ...]) -> str:
+        points, curved = outline_path(item.outline, box[2], box[3], em)
+        first, *rest = map(" ".join, numerals(points + box[:2]).tolist())
+        return f'<path d="M{first}{"Q" if curved else "L"}{" ".join(rest)}z'
+
+    distinct = Coded.of(map(tuple, boxes.round(2).tolist()))
+    return assembled(len(boxes), distinct.map(path).array(), closing)
+
+
+def _texts(item: Texts, places: Array, font_size: float) -> Array:
+    """`textLength` holds each line to its measured width, whatever font the viewer has."""
+    x, y, width = numerals(np.column_stack([places, item.width])).T
+    off_centre = np.abs(places[:, 0]).max() >= 0.05
+    opening = ('<text x="', x, '" y="') if off_centre else ('<text y="',)
+    size = f'" font-size="{item.size:.4g}' * (item.size != font_size)
+    ink = item.color.map(lambda color: f'{size}" fill="{color}" textLength="').array()
+    lines = item.text.compacted()
+    rest = np.array(list(map(_line_attributes, lines.values)), object) + escaped(lines.values)
+    return assembled(len(x), *opening, y, ink, width, rest[lines.codes], "</text>")
+
+
+def _line_attributes(line: str) -> str:
     # Changing the spacing alone would tear joined scripts apart.
     stretch = '" lengthAdjust="spacingAndGlyphs' * (
         not line[1:].isascii() or len(line) < 2 or (line[0] > "\u0590" and line[0] not in "≤≥≈")

@@ -1,88 +1,88 @@
 """One walk that turns any dialect's nodes into a Tree."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from treeviz.model.parts import Branches, Feature, Inputs, Origin, Outcomes
-from treeviz.model.shape import Shape
-from treeviz.model.tree import Tree
+from treeviz.model.builder import Branch, TreeBuilder
+from treeviz.model.schema import Feature
+from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.dialects import (
+    Dialect,
     Leaf,
     Malformed,
     Parser,
     Split,
-    Test,
     parser_for,
-    plain,
+    single_value,
 )
 from treeviz.util.collector import without_collector
-from treeviz.util.columns import Coded
 from treeviz.util.errors import SourceError, quoted
 from treeviz.util.limits import MAX_DEPTH, MAX_NODES, check_size
 
 _D3_REFUSAL = "a d3 tree does not say which child is which side; export the model itself"
-_MAX_COLUMN = 1_000_000
 
 
-def read_leaf(label: object) -> Tree:
+def read_leaf(label: object) -> TreeData:
     if isinstance(label, Mapping):
         raise SourceError("a leaf must be a single value; use treeviz.load for a dict")
     return read_handmade(label)
 
 
 @without_collector()
-def read_handmade(root: Any, swap_sides: bool = False) -> Tree:
-    parse = parser_for(root, swap_sides)
-    parents: list[int] = []
-    tests: list[Test] = []
-    names: list[Any] = []  # each node's feature, or its label
-    keys: list[Any] = []
-    dialects: dict[str, None] = {}
+def read_handmade(root: Any, swap_sides: bool = False) -> TreeData:
+    parse, builder = parser_for(root, swap_sides), TreeBuilder("", hand_made=True)
+    dialects: dict[Dialect, None] = {}
+    labels: list[Any] = []
+    path: list[tuple[Any, Any]] = []  # each split above this node, with the key that led into it
     seen: dict[int, object] | None = {}
-    stack = [(root, -1, Test(), None, 0)]
+    stack = [(root, -1, Branch(), None, 0)]
     while stack:
-        node, parent, test, key, depth = stack.pop()
-        index = len(parents)
-        parents.append(parent)
-        tests.append(test)
-        keys.append(key)
+        node, parent, branch, key, depth = stack.pop()
         if type(node) is str:
-            names.append(node)
+            builder.leaf(node, parent, branch)
+            labels.append(node)
             continue
+        del path[depth:]
         try:
             parsed = parse(node) if isinstance(node, Mapping) else Leaf(node)
             if isinstance(parsed, Leaf):
-                names.append(plain(parsed.label, "a leaf"))
+                labels.append(single_value(parsed.label, "a leaf"))
+                builder.leaf(labels[-1], parent, branch)
                 continue
-            if seen is not None and id(node) in seen:
-                _check_shared(root, parse)
-                seen = None
-            elif seen is not None:
-                seen[id(node)] = node  # held, so that its id is not given to another
         except Malformed as problem:
-            raise SourceError(f"{_path(index, parents, names, keys)}: {problem}") from None
-        names.append(parsed.feature)
+            raise SourceError(f"{_where(path, key)}: {problem}") from None
+        if seen is not None and id(node) in seen:
+            _check_shared(root, parse)
+            seen = None
+        elif seen is not None:
+            seen[id(node)] = node  # held, so that its id is not given to another
+        split = builder.split(parsed.feature, parent, branch)
+        path.append((parsed.feature, key))
         dialects[parsed.dialect] = None
-        branches = zip(parsed.children[::-1], parsed.tests[::-1], parsed.keys[::-1])
-        stack += [(child, index, test, key, depth + 1) for child, test, key in branches]
-        if depth >= MAX_DEPTH or index + len(stack) >= MAX_NODES:
-            check_size(index + 1 + len(stack), depth + 1)
+        children = zip(parsed.children[::-1], parsed.branches[::-1], parsed.keys[::-1])
+        stack += [(child, split, branch, key, depth + 1) for child, branch, key in children]
+        if depth >= MAX_DEPTH or split + len(stack) >= MAX_NODES:
+            check_size(split + 1 + len(stack), depth + 1)
     if len(dialects) > 1:
-        dialects.pop("ID3", None)
-    return _assemble(parents, Coded.of(tests), names, " and ".join(dialects) or "lone leaf")
+        dialects.pop(Dialect.ID3, None)
+    names = " and ".join(dialect.value for dialect in dialects) or "lone leaf"
+    builder.source, builder.regression = f"a hand-made tree ({names})", _are_amounts(labels)
+    return _with_dialect_features(builder.build(), dialects)
 
 
-def _path(node: int, parents: list[int], names: list[Any], keys: list[Any]) -> str:
-    steps = []
-    while node > 0:
-        steps.append(f"{quoted(names[parents[node]])} = {quoted(keys[node])}")
-        node = parents[node]
+def _where(path: list[tuple[Any, Any]], key: Any) -> str:
+    keys = [*(entered_by for _, entered_by in path[1:]), key]
+    steps = [f"{quoted(feature)} = {quoted(key)}" for (feature, _), key in zip(path, keys)]
     if len(steps) > 12:
         steps[6:-6] = [f"({len(steps) - 12:,} more)"]
-    return "at " + (" > ".join(reversed(steps)) or "the root")
+    return "at " + (" > ".join(steps) or "the root")
+
+
+def _are_amounts(labels: list[Any]) -> bool:
+    """Whole numbers are taken for class labels."""
+    numeric = all(type(label) in (int, float) for label in labels)
+    return numeric and any(label % 1 > 0 for label in labels)
 
 
 def _check_shared(root: Any, parse: Parser) -> None:
@@ -109,39 +109,12 @@ def _check_shared(root: Any, parse: Parser) -> None:
                 stack += [(node, True), *((child, False) for child in parsed.children)]
 
 
-def _assemble(parents: list[int], tests: Coded[Test], names: list[Any], dialect: str) -> Tree:
-    shape = Shape(np.array(parents, np.intp))
-    splits, leaves = np.flatnonzero(~shape.is_leaf), np.flatnonzero(shape.is_leaf)
-    tested = Coded.of([names[node] for node in splits.tolist()])
-    feature = np.full(shape.n_nodes, -1)
-    feature[splits] = tested.codes
-
-    categories: list[dict[tuple[Any, ...], int]] = [{} for _ in tested.values]
-    edges = Coded(feature[shape.parent], [*categories, {}]).pair(tests)
-
-    def members(edge: tuple[dict[tuple[Any, ...], int], Test]) -> tuple[int, ...]:
-        known, test = edge
-        return (known.setdefault(test.category, len(known)),) if test.category else ()
-
-    branches = Branches(
-        op=tests.map(lambda test: test.op).array(np.uint8),
-        threshold=tests.map(lambda test: test.threshold).array(float),
-        members=edges.map(members),
-        flags=tests.map(lambda test: test.flags).array(np.uint8),
-    )
-    inputs, columns = _inputs(list(tested.values))
-    refusal = _D3_REFUSAL if dialect == "d3" else ""
-    features = tuple(
-        Feature(inputs.names[column], column, tuple(value for value, _ in known), refusal=refusal)
-        for column, known in zip(columns, categories)
-    )
-    if "branch key" in dialect:
-        features = tuple(map(_without_equals_signs, features))
-    outcomes = _outcomes(Coded.of([names[node] for node in leaves.tolist()]), shape)
-    origin = Origin(f"a hand-made tree ({dialect})")
-    return Tree(
-        shape, np.arange(shape.n_nodes), feature, branches, outcomes, features, inputs, origin
-    )
+def _with_dialect_features(tree: TreeData, dialects: Collection[Dialect]) -> TreeData:
+    if Dialect.D3 in dialects:
+        return replace(tree, features=tuple(replace(f, refusal=_D3_REFUSAL) for f in tree.features))
+    if Dialect.THRESHOLD_KEYS in dialects:
+        return replace(tree, features=tuple(map(_without_equals_signs, tree.features)))
+    return tree
 
 
 def _without_equals_signs(feature: Feature) -> Feature:
@@ -150,22 +123,3 @@ def _without_equals_signs(feature: Feature) -> Feature:
     if not all(isinstance(name, str) and name.startswith("=") for name in names):
         return feature
     return replace(feature, labels=tuple(name[1:].strip() for name in names))
-
-
-def _inputs(tested: list[Any]) -> tuple[Inputs, list[int]]:
-    if not all(isinstance(name, int) and name < _MAX_COLUMN for name in tested):
-        named = Inputs(tuple(map(str, tested)), order="unknown", hand_made=True)
-        return named, list(range(len(tested)))
-    names = Inputs.placeholders(max(tested, default=-1) + 1)
-    return Inputs(names, named=False, order="open", hand_made=True), tested
-
-
-def _outcomes(labels: Coded[Any], shape: Shape) -> Outcomes:
-    numeric = all(type(label) in (int, float) for label in labels.values)
-    if numeric and any(label % 1 > 0 for label in labels.values):
-        values = np.full((shape.n_nodes, 1), np.nan)
-        values[shape.is_leaf, 0] = labels.array(float)
-        return Outcomes("value", values)
-    codes = np.full((shape.n_nodes, 1), -1)
-    codes[shape.is_leaf, 0] = labels.codes
-    return Outcomes("class", codes, (tuple(labels.values),))

@@ -8,10 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import Feature, Origin, Outcomes
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import FileContent, Model
-from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs
+from treeviz.model.binary import BinarySplits, CategorySplit
+from treeviz.model.builder import TreeBuilder
+from treeviz.model.origin import MissingRule, Origin
+from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
+from treeviz.model.schema import Coding, Feature, Precision, unnamed_hash
+from treeviz.model.sources import FileContent, Model
+from treeviz.model.tree import TreeData
+from treeviz.readers.models.common import model_inputs
 from treeviz.routing.cityhash import category_hash
 from treeviz.util.errors import SourceError
 from treeviz.util.limits import check_size
@@ -50,9 +54,11 @@ class _Booster:
         columns = {f["flat_feature_index"]: f for kind in _KINDS for f in self.info.get(kind, ())}
         names = [columns[column].get("feature_id", "") for column in range(len(columns))]
         unnamed = all(name in ("", str(column)) for column, name in enumerate(names))
-        self.inputs = model_inputs(None if unnamed else names, len(names), precision="float32")
+        self.inputs = model_inputs(
+            None if unnamed else names, len(names), precision=Precision.FLOAT32
+        )
 
-    def tree(self, index: int) -> Tree:
+    def tree(self, index: int) -> TreeData:
         record = self.trees[index]
         nodes = _symmetric(record) if "leaf_values" in record else _nested(record)
         n_leaves = (len(nodes) + 1) // 2
@@ -89,8 +95,8 @@ class _Booster:
         for node in range(len(nodes) - 1, n_leaves - 1, -1):
             weights[node] = weights[left[node]] + weights[right[node]]
         root = n_leaves if n_leaves > 1 else 0
-        return binary_tree(
-            Splits(
+        return TreeBuilder.from_arrays(
+            BinarySplits(
                 left,
                 right,
                 feature,
@@ -100,7 +106,9 @@ class _Booster:
                 categories=categories,
                 root=root,
             ),
-            Outcomes("contribution", values, support=weights, support_kind="weight"),
+            Outcomes(
+                OutcomeKind.CONTRIBUTION, values, support=weights, support_kind=SupportKind.WEIGHT
+            ),
             features,
             self.inputs,
             self._origin(index),
@@ -110,9 +118,9 @@ class _Booster:
         names = {category_hash(value): str(value) for value in (*range(-1, 256), True, False)}
         names |= {e["hash"] % 2**32: e["value"] for e in self.info.get("cat_features_hash", ())}
         hashes = tuple(value % 2**32 for value in details["values"])
-        labels = tuple(names.get(value, f"#{value:08x}") for value in hashes)
+        labels = tuple(names.get(value, unnamed_hash(value)) for value in hashes)
         column = details["flat_feature_index"]
-        return Feature(self.inputs.names[column], column, hashes, "hash", labels)
+        return Feature(self.inputs.names[column], column, hashes, Coding.HASH, labels)
 
     def _statistic(self, split_index: int) -> str:
         """Splits are numbered through the borders, then the one-hot values, then the statistics."""
@@ -141,8 +149,8 @@ class _Booster:
     def _origin(self, index: int) -> Origin:
         details = self.document.get("model_info", {}).get("class_params", {})
         classes = tuple(details.get("class_names") or details.get("class_to_label", ()))
-        rule = "the first branch"
-        return Origin(self.source, index, len(self.trees), index, classes, missing_rule=rule)
+        rules = (MissingRule.FIRST_BRANCH,)
+        return Origin(self.source, index, len(self.trees), index, classes, missing_rules=rules)
 
 
 def _symmetric(record: Mapping[str, Any]) -> list[_Node]:

@@ -8,15 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from treeviz.model.binary import BinarySplits, CategorySplit
+from treeviz.model.branches import Comparison
+from treeviz.model.builder import TreeBuilder
 from treeviz.model.cuts import LIGHTGBM_ZERO, cuts
-from treeviz.model.parts import LE, LT, Feature, Linear, Origin, Outcomes
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import FileContent, Model
-from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs, set_bits
+from treeviz.model.origin import MissingRule, Origin, Trait
+from treeviz.model.outcomes import Linear, OutcomeKind, Outcomes
+from treeviz.model.schema import Coding, Feature, Precision
+from treeviz.model.sources import FileContent, Model
+from treeviz.model.tree import TreeData
+from treeviz.readers.models.common import model_inputs, set_bits
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
 
 _NO_MISSING, _ZERO_IS_MISSING = 0, 1
+# The bits of a split's `decision_type`.
+_BY_CATEGORY, _MISSING_LEFT, _MISSING_TYPE = 0b0001, 0b0010, 0b1100
 
 
 def read(source: Any) -> Model:
@@ -51,13 +58,15 @@ class _Booster:
         self.header, self.wrapper = _fields(head), wrapper
         names = self.header["feature_names"].split(" ")
         unnamed = names == [f"Column_{column}" for column in range(len(names))]
-        self.inputs = model_inputs(None if unnamed else names, len(names), precision="lightgbm")
+        self.inputs = model_inputs(
+            None if unnamed else names, len(names), precision=Precision.LIGHTGBM
+        )
         lists = tail.partition("\npandas_categorical:")[2]
         self.categorical = _assign(
             json.loads(lists or "null") or [], self.header["feature_infos"].split(" ")
         )
 
-    def tree(self, index: int) -> Tree:
+    def tree(self, index: int) -> TreeData:
         """Leaves keep their numbers, and the splits are numbered after them."""
         fields = _fields(self.blocks[index])
         n_leaves = int(fields["num_leaves"])
@@ -76,12 +85,14 @@ class _Booster:
         )
         feature, kind = per_node(numbers("split_feature")), per_node(numbers("decision_type"))
         threshold = per_node(numbers("threshold", float))
-        by_category, missing_type = (kind & 1).astype(bool), kind >> 2 & 3
-        op = np.where(threshold == -LIGHTGBM_ZERO, LT, LE)
+        by_category, missing_type = kind & _BY_CATEGORY > 0, (kind & _MISSING_TYPE) >> 2
+        comparison = np.where(threshold == -LIGHTGBM_ZERO, Comparison.BELOW, Comparison.AT_MOST)
         threshold[np.abs(threshold) == LIGHTGBM_ZERO] = 0
         threshold[threshold >= 1e300] = np.inf
-        cut = cuts(op, threshold, "lightgbm")
-        missing_left = np.where(missing_type == _NO_MISSING, cut >= 0, kind & 2 > 0) & ~by_category
+        cut = cuts(comparison, threshold, Precision.LIGHTGBM)
+        missing_left = (
+            np.where(missing_type == _NO_MISSING, cut >= 0, kind & _MISSING_LEFT > 0) & ~by_category
+        )
 
         bounds, words = numbers("cat_boundaries"), numbers("cat_threshold", np.uint32)
         chosen = {
@@ -113,19 +124,21 @@ class _Booster:
             counts = np.concatenate(
                 [numbers("leaf_count"), numbers("internal_count")[: n_leaves - 1]]
             )
-        return binary_tree(
-            Splits(
+        return TreeBuilder.from_arrays(
+            BinarySplits(
                 left,
                 right,
                 feature,
                 threshold,
                 missing_left,
                 missing_type > 0,
-                op,
+                comparison,
                 categories,
                 n_leaves if n_leaves > 1 else 0,
             ),
-            Outcomes("contribution", values, support=counts, linear=_linear_leaves(fields)),
+            Outcomes(
+                OutcomeKind.CONTRIBUTION, values, support=counts, linear=_linear_leaves(fields)
+            ),
             features,
             self.inputs,
             self._origin(index),
@@ -136,11 +149,11 @@ class _Booster:
         feature = Feature(self.inputs.names[column], column, missing_values=zero)
         names = self.categorical.get(column, ())
         if names:
-            return replace(feature, categories=tuple(names), coding="named code")
+            return replace(feature, categories=tuple(names), coding=Coding.NAMED_CODE)
         feature = replace(feature, categories=tuple(range(max(codes, default=-1) + 1)))
         if names is None:
-            return replace(feature, coding="array code")
-        return replace(feature, coding="code") if codes else feature
+            return replace(feature, coding=Coding.ARRAY_CODE)
+        return replace(feature, coding=Coding.CODE) if codes else feature
 
     def _origin(self, index: int) -> Origin:
         per_round = int(self.header["num_tree_per_iteration"])
@@ -157,8 +170,8 @@ class _Booster:
             index // per_round,
             classes=tuple(labels.tolist()),
             class_index=index % per_round if per_round > 1 else None,
-            notes=("The model averages its trees.",) if averaged else (),
-            missing_rule="the branch that zero takes, or that unseen categories take",
+            notes=(Trait.AVERAGES_TREES,) if averaged else (),
+            missing_rules=(MissingRule.AS_ZERO_OR_UNSEEN,),
         )
 
 

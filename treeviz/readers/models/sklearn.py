@@ -6,25 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import Feature, Inputs, Origin, Outcomes
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import Model
-from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs, set_bits
-from treeviz.readers.opening import open_model
+from treeviz.model.binary import BinarySplits, CategorySplit
+from treeviz.model.builder import TreeBuilder
+from treeviz.model.origin import MissingRule, Origin, VoteWeight
+from treeviz.model.outcomes import OutcomeKind, Outcomes
+from treeviz.model.schema import Feature, Inputs, Precision
+from treeviz.model.sources import Model, Wrapper
+from treeviz.model.tree import TreeData
+from treeviz.readers.models.common import model_inputs, set_bits
 from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
 
 _BITSET, _HASHED = 1, 2  # values of `split_kind`
-_MISSING_RULE = "the branch with more samples (the second, if they are equal)"
 
 
-def read(model: Any) -> Model:
+def read(model: Any) -> Model | Wrapper:
     name = type(model).__name__
     if hasattr(model, "best_estimator_"):
-        return open_model(model.best_estimator_)
+        return Wrapper(model.best_estimator_)
     if hasattr(model, "steps"):
-        from treeviz.readers.pipeline import read_pipeline
+        from treeviz.readers.pipeline import read_pipeline  # slow to import
 
         return read_pipeline(model)
     if hasattr(model, "tree_"):
@@ -47,7 +49,7 @@ def read(model: Any) -> Model:
 
 
 def _origin(model: Any, index: int = 0, count: int = 1) -> Origin:
-    return Origin(type(model).__name__, index, count, missing_rule=_MISSING_RULE)
+    return Origin(type(model).__name__, index, count, missing_rules=(MissingRule.LARGER_BRANCH,))
 
 
 def _boosted(model: Any, index: int, count: int, per_round: int) -> Origin:
@@ -63,20 +65,22 @@ def _inputs(model: Any, **details: Any) -> Inputs:
     return model_inputs(getattr(model, "feature_names_in_", None), model.n_features_in_, **details)
 
 
-def _member(model: Any, members: list[Any], index: int) -> Tree:
+def _member(model: Any, members: list[Any], index: int) -> TreeData:
     origin, columns = _origin(model, index, len(members)), None
     if hasattr(model, "train_score_"):
         origin = _boosted(model, index, len(members), model.estimators_.shape[1])
     elif hasattr(model, "estimator_weights_"):
-        weight = f"Its vote weighs {model.estimator_weights_[index]:.4g}."
+        weight = VoteWeight(float(model.estimator_weights_[index]))
         origin = replace(origin, round=index, notes=(weight,))
     elif hasattr(model, "estimators_features_"):
         columns = np.asarray(model.estimators_features_[index])
     return _classic_tree(model, members[index], origin, columns)
 
 
-def _classic_tree(model: Any, member: Any, origin: Origin, columns: Array | None = None) -> Tree:
-    nodes, inputs = member.tree_, _inputs(model, precision="float32")
+def _classic_tree(
+    model: Any, member: Any, origin: Origin, columns: Array | None = None
+) -> TreeData:
+    nodes, inputs = member.tree_, _inputs(model, precision=Precision.FLOAT32)
     left, right, counts = nodes.children_left, nodes.children_right, nodes.n_node_samples
     feature = nodes.feature if columns is None else columns[np.maximum(nodes.feature, 0)]
     missing_left = nodes.missing_go_to_left.astype(bool)
@@ -97,13 +101,13 @@ def _classic_tree(model: Any, member: Any, origin: Origin, columns: Array | None
             chosen, count, left=True, unseen_left=missing_left[node]
         )
 
-    splits = Splits(
+    splits = BinarySplits(
         left, right, feature, nodes.threshold, missing_left, False, categories=categories
     )
-    splits = replace(splits, learned=_learned(splits, counts))
+    splits = replace(splits, learned_missing=_learned(splits, counts))
     if hasattr(model, "train_score_") and not _takes_missing(model):
-        splits, origin = replace(splits, missing_left=None), replace(origin, missing_rule="")
-    tree = binary_tree(splits, _outcomes(model, member), features, inputs, origin)
+        splits, origin = replace(splits, missing_left=None), replace(origin, missing_rules=())
+    tree = TreeBuilder.from_arrays(splits, _outcomes(model, member), features, inputs, origin)
     return _with_path_lengths(tree) if hasattr(model, "offset_") else tree
 
 
@@ -128,7 +132,7 @@ def _hashed_left(seed: int, count: int) -> list[int]:
     return np.flatnonzero(mixed & 1).tolist()
 
 
-def _learned(splits: Splits, counts: Array) -> Array:
+def _learned(splits: BinarySplits, counts: Array) -> Array:
     """Untaught, missing values follow the majority; so a feature that does not had some."""
     departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
     evidence = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
@@ -139,18 +143,20 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
     nodes = member.tree_
     counts, value = nodes.n_node_samples, nodes.value
     if hasattr(model, "train_score_"):
-        return Outcomes("contribution", value[:, :, 0] * model.learning_rate, support=counts)
+        return Outcomes(
+            OutcomeKind.CONTRIBUTION, value[:, :, 0] * model.learning_rate, support=counts
+        )
     if not hasattr(member, "classes_"):
-        return Outcomes("value", value[:, :, 0].copy(), support=counts)
+        return Outcomes(OutcomeKind.VALUE, value[:, :, 0].copy(), support=counts)
     if member.n_outputs_ > 1:
         classes = tuple(tuple(labels.tolist()) for labels in model.classes_)
-        return Outcomes("class", value.argmax(axis=2), classes, support=counts)
+        return Outcomes(OutcomeKind.CLASS, value.argmax(axis=2), classes, support=counts)
     shares = value[:, 0] / np.maximum(value[:, 0].sum(axis=1, keepdims=True), 1e-300)
     if shares.shape[1] < len(model.classes_):  # a bagged member may not have met every class
         met, shares = shares, np.zeros((len(shares), len(model.classes_)))
         shares[:, member.classes_.astype(int)] = met
     return Outcomes(
-        "class",
+        OutcomeKind.CLASS,
         shares.argmax(axis=1)[:, None],
         (tuple(model.classes_.tolist()),),
         shares=shares,
@@ -159,15 +165,15 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
     )
 
 
-def _with_path_lengths(tree: Tree) -> Tree:
+def _with_path_lengths(tree: TreeData) -> TreeData:
     """An isolation tree's leaf stands for its depth plus the usual depth of what it holds."""
     n = np.asarray(tree.outcomes.support)
     rest = 2 * (np.log(np.maximum(n - 1, 1)) + np.euler_gamma) - 2 * (n - 1) / n
     lengths = tree.shape.depth + np.where(n > 2, rest, n - 1)
-    return replace(tree, outcomes=Outcomes("path length", lengths[:, None], support=n))
+    return replace(tree, outcomes=Outcomes(OutcomeKind.PATH_LENGTH, lengths[:, None], support=n))
 
 
-def _histogram_tree(model: Any, index: int) -> Tree:
+def _histogram_tree(model: Any, index: int) -> TreeData:
     per_round = len(model._predictors[0])
     predictor = model._predictors[index // per_round][index % per_round]
     nodes, inputs = predictor.nodes, _inputs(model)
@@ -188,12 +194,12 @@ def _histogram_tree(model: Any, index: int) -> Tree:
         for node in np.flatnonzero(nodes["is_categorical"].astype(bool) & ~is_leaf).tolist()
     }
     left, right = (np.where(is_leaf, -1, nodes[side].astype(np.intp)) for side in ("left", "right"))
-    splits = Splits(
+    splits = BinarySplits(
         left, right, feature, nodes["num_threshold"], missing_left, False, categories=categories
     )
-    return binary_tree(
-        replace(splits, learned=_learned(splits, nodes["count"])),
-        Outcomes("contribution", nodes["value"][:, None], support=nodes["count"]),
+    return TreeBuilder.from_arrays(
+        replace(splits, learned_missing=_learned(splits, nodes["count"])),
+        Outcomes(OutcomeKind.CONTRIBUTION, nodes["value"][:, None], support=nodes["count"]),
         features,
         inputs,
         _boosted(model, index, len(model._predictors) * per_round, per_round),

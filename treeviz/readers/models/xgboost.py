@@ -10,15 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import LT, Feature, Origin, Outcomes
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import FileContent, Model
-from treeviz.readers.models.binary import CategorySplit, Splits, binary_tree, model_inputs
+from treeviz.model.binary import BinarySplits, CategorySplit
+from treeviz.model.branches import Comparison
+from treeviz.model.builder import TreeBuilder
+from treeviz.model.origin import AfterBestRound, MissingRule, Origin, Trait
+from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
+from treeviz.model.schema import Coding, Feature, Precision
+from treeviz.model.sources import FileContent, Model
+from treeviz.model.tree import TreeData
+from treeviz.readers.models.common import model_inputs
 from treeviz.readers.syntax.ubjson import parse_ubjson
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
 
-UNTAUGHT_NOTE = "A missing number takes the ≥ branch."
 _MAX_CATEGORY = 1 << 24
 
 
@@ -51,7 +55,7 @@ class _Booster:
         self.inputs = model_inputs(
             self.learner.get("feature_names"),
             int(self.parameters["num_feature"]),
-            precision="float32",
+            precision=Precision.FLOAT32,
             sparse_is_missing=True,
         )
 
@@ -66,7 +70,7 @@ class _Booster:
             )
         )
 
-    def tree(self, index: int) -> Tree:
+    def tree(self, index: int) -> TreeData:
         nodes = self.model["trees"][index]
         left, right, feature = (
             np.array(nodes[key], np.intp)
@@ -95,17 +99,21 @@ class _Booster:
         }
         learned = self.learned_missing | np.isin(np.arange(len(left)), list(chosen))
         missing_left = np.array(nodes["default_left"], bool)
-        splits = Splits(left, right, feature, conditions, missing_left, learned, LT, categories)
+        splits = BinarySplits(
+            left, right, feature, conditions, missing_left, learned, Comparison.BELOW, categories
+        )
         values = _leaf_values(nodes, conditions, left, right)
         values *= self.weights[index] if len(self.weights) else 1
         cover = np.array(nodes["sum_hessian"], np.float32) if "sum_hessian" in nodes else None
         if cover is not None and len(cover) != len(left):
             cover = None
-        outcomes = Outcomes("contribution", values, support=cover, support_kind="cover")
+        outcomes = Outcomes(
+            OutcomeKind.CONTRIBUTION, values, support=cover, support_kind=SupportKind.COVER
+        )
         origin = self._origin(index, values.shape[1] > 1)
         if not self.learned_missing and any(not f.categories for f in features.values()):
-            origin = replace(origin, notes=(*origin.notes, UNTAUGHT_NOTE))
-        return binary_tree(splits, outcomes, features, self.inputs, origin)
+            origin = replace(origin, notes=(*origin.notes, Trait.MET_NO_MISSING_NUMBERS))
+        return TreeBuilder.from_arrays(splits, outcomes, features, self.inputs, origin)
 
     def _feature(self, column: int, codes: list[int]) -> Feature:
         missing = getattr(self.wrapper, "missing", None)
@@ -118,10 +126,10 @@ class _Booster:
         if not names:
             if max(codes) > _MAX_CATEGORY:
                 raise ValueError("a category code is out of range")
-            return replace(feature, categories=tuple(range(max(codes) + 1)), coding="code")
+            return replace(feature, categories=tuple(range(max(codes) + 1)), coding=Coding.CODE)
         filled = tuple(f"category {i}" if name is None else name for i, name in enumerate(names))
-        feature = replace(feature, categories=filled, coding="named code", closed=True)
-        return replace(feature, coding="part-named code") if None in names else feature
+        feature = replace(feature, categories=filled, coding=Coding.NAMED_CODE, closed=True)
+        return replace(feature, coding=Coding.PART_NAMED_CODE) if None in names else feature
 
     def _names(self, encoding: Mapping[str, Any]) -> list[Any]:
         values = [int(value) for value in encoding["values"]]
@@ -155,8 +163,8 @@ class _Booster:
             classes=tuple(range(2 if binary else n_classes)),
             class_index=group if n_classes > 1 and not vector_leaves else None,
             output=group if n_targets > 1 and not vector_leaves else None,
-            notes=(f"Early stopping chose round {best}, before this one.",) if late else (),
-            missing_rule="the ≥ branch",
+            notes=(AfterBestRound(int(best)),) if late else (),
+            missing_rules=(MissingRule.HIGH_BRANCH,),
         )
 
 

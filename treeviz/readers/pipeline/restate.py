@@ -5,32 +5,36 @@ by searching through the forward steps, and categories by sending each one throu
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from treeviz.model.cuts import boundary
-from treeviz.model.parts import GT, LE, LEARNED, LT, MISSING, NO_OP, OTHER, Feature
-from treeviz.model.tree import Tree
+from treeviz.model.branches import Branches, Comparison, ties_go_high
+from treeviz.model.cuts import boundaries
+from treeviz.model.schema import Feature
+from treeviz.model.tree import TreeData
+from treeviz.readers.pipeline.search import last_at_most
 from treeviz.readers.pipeline.trace import Column
 from treeviz.routing.route import first_steps
 from treeviz.util.columns import Array, Coded, objects
-
-_SEARCH_LIMIT = 1e37  # far beyond real data, and within float32
-_PROBES = 4096  # values sent through the steps in one round of the search
 
 
 class Restater:
     """Rewrites a copy of the branches, feature by feature, to compare raw values in float64."""
 
-    def __init__(self, tree: Tree, zero_is_missing: bool) -> None:
+    def __init__(self, tree: TreeData, zero_is_missing: bool) -> None:
         self.tree, self.zero_is_missing = tree, zero_is_missing
         old = tree.branches
-        threshold = boundary(old.op, old.threshold, tree.inputs.precision)
-        threshold[old.op == NO_OP] = 0
-        self.branches = replace(old, op=old.op.copy(), threshold=threshold, flags=old.flags.copy())
+        threshold = boundaries(old.comparison, old.threshold, tree.inputs.precision)
+        self.branches = Branches(
+            comparison=old.comparison.copy(),
+            threshold=np.where(old.compares, threshold, 0),
+            members=old.members,
+            takes_missing=old.takes_missing.copy(),
+            learned_missing=old.learned_missing.copy(),
+            takes_other=old.takes_other.copy(),
+        )
 
     def feature(self, position: int, column: Column) -> Feature:
         old = self.tree.features[position]
@@ -69,17 +73,15 @@ class Restater:
         stranger = max(numbers) + 1 if numbers else "".join(map(str, known[:3])) + "\0unseen"
         unseen = self._children(column, nodes, [stranger])
         branches = self.branches
-        branches.op[sides], branches.threshold[sides] = NO_OP, 0
-        branches.flags[sides] &= MISSING | LEARNED
-        if unseen is not None:
-            branches.flags[sides[sides == unseen[:, 0]]] |= OTHER
+        branches.comparison[sides], branches.threshold[sides] = Comparison.NONE, 0
+        branches.takes_other[sides] = False if unseen is None else sides == unseen[:, 0]
         return tuple(known)
 
     def _thresholds(self, column: Column, sides: Array) -> None:
-        raw_cut = _last_at_most(column.forward, self.tree.edge_cuts[sides[0]])
-        strict = (self.branches.op[sides[0]] >= LT) & np.isfinite(raw_cut)
+        raw_cut = last_at_most(column.forward, self.tree.edge_cuts[sides[0]])
+        strict = ties_go_high(self.branches.comparison[sides[0]]) & np.isfinite(raw_cut)
         self.branches.threshold[sides] = np.where(strict, np.nextafter(raw_cut, np.inf), raw_cut)
-        self.branches.op[sides[:, ~strict]] = [[LE], [GT]]
+        self.branches.comparison[sides[:, ~strict]] = [[Comparison.AT_MOST], [Comparison.ABOVE]]
 
     def _with_missing_numbers(
         self, feature: Feature, column: Column, old: Feature, nodes: Array
@@ -88,7 +90,7 @@ class Restater:
         markers = [*old.missing_values, *[0.0] * self.zero_is_missing]
         found: set[float] = set()
         if markers:
-            raw = np.append(markers, _last_at_most(column.forward, np.array(markers)))
+            raw = np.append(markers, last_at_most(column.forward, np.array(markers)))
             raw = raw[np.isfinite(raw)]
             found = set(raw[np.isin(column.forward(raw), markers)].tolist())
         if found and column.handles_missing:
@@ -111,32 +113,8 @@ class Restater:
         self.branches = replace(self.branches, members=self.branches.members.put(sides, members))
 
     def _missing(self, column: Column, nodes: Array, sides: Array) -> None:
-        flags = self.branches.flags
-        learned = (flags[sides] & LEARNED).any(axis=0)
-        flags[sides] &= OTHER
-        children = self._children(column, nodes, [math.nan])
-        if children is not None:
-            shown = column.handles_missing | (learned & (column.categories is None))
-            taken = sides == children[:, 0]
-            flags[sides] |= (taken * (MISSING + LEARNED * shown)).astype(np.uint8)
-
-
-def _last_at_most(forward: Callable[[Array], Array], cut: Array) -> Array:
-    """For each cut, the largest float64 that the rising function `forward` keeps at or under it."""
-
-    def as_float(rank: Array) -> Array:
-        values: Array = np.copysign(np.abs(rank).view(float), rank)
-        return values
-
-    limit = np.array(_SEARCH_LIMIT).view(np.int64)
-    ends = forward(np.array([-_SEARCH_LIMIT, _SEARCH_LIMIT])).astype(float)
-    low, high = np.full(len(cut), -limit), np.full(len(cut), limit)
-    parts, rows = max(4, _PROBES // len(cut)), np.arange(len(cut))
-    while (low + 1 < high).any():
-        stride = np.maximum(high // parts - low // parts - 1, 1)[:, None]
-        ranks = np.minimum(low[:, None] + stride * np.arange(parts + 1), high[:, None])
-        ranks[:, -1] = high
-        under = forward(as_float(ranks[:, 1:-1]).ravel()).reshape(len(cut), -1) <= cut[:, None]
-        last = np.cumprod(under & (ranks[:, 1:-1] < high[:, None]), axis=1).sum(axis=1)
-        low, high = ranks[rows, last], ranks[rows, last + 1]
-    return np.where(ends[1] <= cut, np.inf, np.where(ends[0] > cut, -np.inf, as_float(low)))
+        branches, children = self.branches, self._children(column, nodes, [math.nan])
+        learned = branches.learned_missing[sides].any(axis=0) & (column.categories is None)
+        taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]
+        branches.takes_missing[sides] = taken
+        branches.learned_missing[sides] = taken & (column.handles_missing | learned)

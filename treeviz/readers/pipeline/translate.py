@@ -7,35 +7,33 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import Encoder, Inputs
-from treeviz.model.tree import Tree
-from treeviz.plugins.specs import Model
-from treeviz.readers.models.binary import model_inputs
-from treeviz.readers.models.xgboost import UNTAUGHT_NOTE
-from treeviz.readers.opening import open_model
+from treeviz.model.origin import MissingRule, Trait
+from treeviz.model.schema import ColumnOrder, Inputs
+from treeviz.model.sources import Wrapper
+from treeviz.model.tree import LivePipeline, TreeData
+from treeviz.readers.models.common import model_inputs
 from treeviz.readers.pipeline.restate import Restater
 from treeviz.readers.pipeline.trace import Column, Untraceable, trace
 from treeviz.util.columns import Coded
 
 
-def read_pipeline(pipeline: Any) -> Model:
+def read_pipeline(pipeline: Any) -> Wrapper:
     steps = [step for _, step in pipeline.steps]
     while hasattr(final := getattr(steps[-1], "best_estimator_", steps[-1]), "steps"):
         steps[-1:] = [step for _, step in final.steps]
-    model = open_model(final)
     steps = [step for step in steps[:-1] if hasattr(step, "transform")]
     if not steps:
-        return model
+        return Wrapper(final)
     names = getattr(steps[0], "feature_names_in_", None)
     count = getattr(steps[0], "n_features_in_", 0)
-    inputs = model_inputs(names, count) if count else Inputs(named=False, order="open")
+    inputs = model_inputs(names, count) if count else Inputs(named=False, order=ColumnOrder.OPEN)
 
-    def tree(index: int) -> Tree:
+    def restate(tree: TreeData) -> TreeData:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            return _translate(model.tree(index), steps, inputs)
+            return _translate(tree, steps, inputs)
 
-    return Model(model.count, tree)
+    return Wrapper(final, restate)
 
 
 def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
@@ -52,7 +50,7 @@ def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
     return rows
 
 
-def _columns(tree: Tree, steps: list[Any], inputs: Inputs) -> list[Column]:
+def _columns(tree: TreeData, steps: list[Any], inputs: Inputs) -> list[Column]:
     columns: list[Column] | None = [Column(name, at) for at, name in enumerate(inputs.names)]
     maker = ""
     for step in steps:
@@ -91,7 +89,7 @@ def _is_sparse(steps: list[Any]) -> bool:
     return sparse
 
 
-def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
+def _translate(tree: TreeData, steps: list[Any], inputs: Inputs) -> TreeData:
     columns = _columns(tree, steps, inputs)
     restater = Restater(tree, tree.inputs.sparse_is_missing and _is_sparse(steps))
     merged = Coded.of(
@@ -104,10 +102,10 @@ def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
     }
     # A linear leaf's weights apply to the encoded values.
     weighed = [replace(f, name=columns[f.column].name, made_by="Pipeline") for f in tree.features]
-    notes = tuple(note for note in tree.origin.notes if note != UNTAUGHT_NOTE)
-    rule = tree.origin.missing_rule
-    if rule and any(c.categories is not None and not c.handles_missing for c in columns):
-        rule += "; a missing category counts as an unseen one"
+    notes = tuple(note for note in tree.origin.notes if note is not Trait.MET_NO_MISSING_NUMBERS)
+    rules = tree.origin.missing_rules
+    if rules and any(c.categories is not None and not c.handles_missing for c in columns):
+        rules += (MissingRule.CATEGORY_AS_UNSEEN,)
     return replace(
         tree,
         feature=np.append(merged.codes, -1)[tree.feature],
@@ -119,9 +117,9 @@ def _translate(tree: Tree, steps: list[Any], inputs: Inputs) -> Tree:
             tree.origin,
             source=f"{tree.origin.source} in a Pipeline",
             notes=notes,
-            missing_rule=rule,
+            missing_rules=rules,
         ),
-        encoder=Encoder(
+        pipeline=LivePipeline(
             partial(_transform, steps, inputs), tree, any(c.needs_row for c in columns)
         ),
     )

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from treeviz.scene.outlines import Outline
 from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
 from treeviz.util.columns import Array, Coded
-from treeviz.views.tree.diagram import Chart, Diagram
+from treeviz.views.tree.charts import Chart
+from treeviz.views.tree.diagram import Diagram
 
 WRAP = 28
 CHART_GAP = 0.35
@@ -35,8 +38,7 @@ CELLS = Spacing((2, 1), (0, 0), (2, 2), fork=1, stem=0)
 INLINE_GAP = 0.55
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(NamedTuple):
     """A column of texts as lines. Each distinct text has a run of `lines` from `first`."""
 
     text: Coded[str]
@@ -47,12 +49,13 @@ class Block:
     sizes: Array  # for each node
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
+class Measured(NamedTuple):
     diagram: Diagram  # with its texts wrapped and spelled
     ruler: Ruler
     spacing: Spacing
-    parts: tuple[Block, Block, Block]
+    heading: Block
+    detail: Block
+    note: Block
     edge: Block
     text_sizes: Array
     boxes: Array
@@ -69,9 +72,8 @@ def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
     long = np.flatnonzero(2 * lengths > width)
     cells = CellRuler().widths([texts[i].replace("\n", " ") for i in long.tolist()])
     for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
-        room = min(
-            max(width, int(math.sqrt(4 * size))), 2000
-        )  # an essay wraps to a block, not a pole
+        # A very long text gets wider lines, so that its box is not a tall thin column.
+        room = min(max(width, int(math.sqrt(4 * size))), 2000)
         lines = (line for part in texts[i].split("\n") for line in wrap_line(part, room, False))
         limit = max(room, split_at)
         texts[i] = "\n".join(
@@ -106,7 +108,7 @@ def measure(
 ) -> Measured:
     width = wrap or WRAP
     if not spacing.inline and max(map(len, diagram.detail.values)) > _SHORT_DETAIL:
-        diagram = replace(diagram, detail=diagram.detail.map(lambda t: t.replace(", ", "\n")))
+        diagram = replace(diagram, detail=diagram.phrases.map("\n".join))
     heading, edge = (
         _block(text, ruler, width, split_at) for text in (diagram.heading, diagram.edge)
     )
@@ -133,18 +135,18 @@ def measure(
             boxes[has_bar] = np.maximum(boxes[has_bar], [2.5, 0]) + np.array([0, spacing.bar])
     charts, heights = {}, {}
     for node, chart in (diagram.charts() if marks else {}).items():
-        charts[node] = chart = replace(chart, rows=tuple(ruler.spell(chart.rows)))
-        words = ruler.widths(chart.rows or chart.ends)
-        needed = words.max() + spacing.chart[0] * 0.6 if chart.rows else words.sum() + 1.5
+        charts[node] = chart = chart._replace(categories=tuple(ruler.spell(chart.categories)))
+        words = ruler.widths(chart.categories or chart.ends)
+        needed = words.max() + spacing.chart[0] * 0.6 if chart.categories else words.sum() + 1.5
         heights[node] = (
-            len(chart.rows) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.4
+            len(chart.categories) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.4
         )
         boxes[node] = (
             max(boxes[node, 0], spacing.chart[0], needed),
             boxes[node, 1] + CHART_GAP + heights[node],
         )
     boxes += 2 * np.array(spacing.padding)
-    if diagram.theme.split_outline != "round" and not ruler.cells:
+    if diagram.theme.split_outline is not Outline.ROUND and not ruler.cells:
         boxes += 0.3  # room for the teeth and the curved sides
     labels = edge.sizes + 2 * np.array(spacing.label_padding) * (edge.sizes[:, 1:] > 0)
     diagram = replace(
@@ -154,7 +156,9 @@ def measure(
         diagram,
         ruler,
         spacing,
-        (heading, detail, note),
+        heading,
+        detail,
+        note,
         edge,
         text_sizes,
         boxes,

@@ -1,46 +1,60 @@
-"""Finished geometry. The origin is at the top left, and y runs downwards."""
+"""A Diagram with a place for everything. The origin is at the top left, and y runs downwards."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.layout.placement import Arrangement, Placement, connectors, oriented
 from treeviz.scene.captions import Caption
-from treeviz.util.columns import Array
-from treeviz.views.tree.contents import Contents, Marks, Texts
+from treeviz.util.columns import Array, Coded
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.measure import Measured
 
+_ARROW_HALF_WIDTH = 0.42  # of its length
+_ARROW_OVERLAP = 0.1  # a line runs this far into its arrowhead, so that no seam shows
+ARROW_LENGTH = 0.6  # ems
+
+
+class Arrowhead(NamedTuple):
+    """Each is an x and y, measured from the tip."""
+
+    corners: Array  # the tip first
+    base: Array
+    line_end: Array
+
+
+class PlacedCaption(NamedTuple):
+    caption: Caption
+    left: float  # in ems
+    top: float
+
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    """Lengths are in points, or in cells. Per-node arrays follow the order of `diagram`."""
+class TreeLayout:
+    """Lengths are in points, or in cells. Each array has a row for each node of `diagram`."""
 
     width: float
     height: float
     font_size: float
-    measured: Measured
     arrangement: Arrangement
+    measured: Measured
     placement: Placement
     origin: tuple[float, float]  # of the tree, in ems
-    captions: tuple[tuple[Caption, float, float], ...]
+    captions: tuple[PlacedCaption, ...]
 
     @property
     def diagram(self) -> Diagram:
         """The words, wrapped and spelled as they were measured, and the styles."""
         return self.measured.diagram
 
-    def _rectangles(self, sizes: Array, start: Array) -> Array:
-        direction = self.arrangement.direction
-        breadth = oriented(sizes, direction)[:, 0]
-        across = self.placement.across
-        side = (
-            np.floor(across) - breadth // 2 if self.measured.ruler.cells else across - breadth / 2
-        )
-        corners = oriented(np.column_stack([side, start]), direction) + self.origin
-        rectangles: Array = np.column_stack([corners, sizes]) * self.font_size
-        return rectangles
+    def node_text(self) -> Coded[str]:
+        """Each node's words, in the lines that its box has room for."""
+        return self.diagram.text("  " if self.measured.spacing.inline else "\n")
+
+    def caption_lines(self) -> list[str]:
+        return [line for placed in self.captions for line in placed.caption.lines()]
 
     @cached_property
     def boxes(self) -> Array:
@@ -49,7 +63,7 @@ class Scene:
 
     @cached_property
     def labels(self) -> Array:
-        """The room for the label on each node's edge."""
+        """The same, of the room for the label on each node's edge."""
         sizes = self.measured.labels
         length = oriented(sizes, self.arrangement.direction)[:, 1]
         return self._rectangles(sizes, self.placement.label_end - length)
@@ -68,16 +82,22 @@ class Scene:
         scaled: Array = (points + self.origin) * self.font_size
         return np.floor(scaled) if measured.ruler.cells else scaled
 
-    @cached_property
-    def _contents(self) -> Contents:
-        return Contents(self.measured, self.boxes, self.labels, self.captions, self.font_size)
+    @property
+    def arrowhead(self) -> Arrowhead | None:
+        """What ends every edge, if the theme has arrows."""
+        if not self.diagram.theme.arrows:
+            return None
+        base = oriented(np.array([0, -ARROW_LENGTH * self.font_size]), self.arrangement.direction)
+        aside = base[::-1] * _ARROW_HALF_WIDTH
+        corners = np.array([(0, 0), base - aside, base + aside])
+        return Arrowhead(corners, base, base * (1 - _ARROW_OVERLAP))
 
-    @cached_property
-    def texts(self) -> Texts:
-        """Every line of text."""
-        return self._contents.texts()
-
-    @cached_property
-    def marks(self) -> Marks:
-        """Bars, charts and swatches, to be painted in order, over the boxes."""
-        return self._contents.marks()
+    def _rectangles(self, sizes: Array, start: Array) -> Array:
+        direction, across = self.arrangement.direction, self.placement.across
+        breadth = oriented(sizes, direction)[:, 0]
+        side = (
+            np.floor(across) - breadth // 2 if self.measured.ruler.cells else across - breadth / 2
+        )
+        corners = oriented(np.column_stack([side, start]), direction) + self.origin
+        rectangles: Array = np.column_stack([corners, sizes]) * self.font_size
+        return rectangles

@@ -1,26 +1,67 @@
 """The colours and line widths of nodes and edges."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.model.tree import Tree
-from treeviz.scene.themes import Theme, mix, parse_color, ramp, readable
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.folding import NodeKind
+from treeviz.model.outcomes import OutcomeKind
+from treeviz.model.tree import TreeData
+from treeviz.scene.colors import mix, parse_color, ramp, readable
+from treeviz.scene.outlines import Outline
+from treeviz.scene.themes import Theme
 from treeviz.util.cells import Matcher
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError, listed, quoted
-from treeviz.views.tree.diagram import FOLDED, REST, SPLIT, BoxStyle, EdgeStyle, Key
-from treeviz.wording.numbers import short
-from treeviz.wording.outcomes import meaning
 
-NORMAL, ON_PATH, QUIET = range(3)
 _STEPS = 24  # of a colour scale
 _LINE = 0.1
 _WIDEST = 0.6
 
 
-def class_colors(
+class Emphasis(IntEnum):
+    NORMAL = 0
+    ON_PATH = 1
+    QUIET = 2  # off the highlighted row's path
+
+
+class BoxStyle(NamedTuple):
+    fill: str
+    stroke: str
+    stroke_width: float  # in ems, as all widths here are
+    dashed: bool
+    outline: Outline
+    ink: str  # these three colour the heading, the detail and the note
+    detail_ink: str
+    note_ink: str
+    on_path: bool
+
+
+class EdgeStyle(NamedTuple):
+    color: str
+    width: float
+    ink: str
+    on_path: bool
+
+
+class ChartInks(NamedTuple):
+    groups: list[str]  # one for each class, and a last for rows that have none
+    line: str
+
+
+class ColorScale(NamedTuple):
+    stops: tuple[str, ...]
+    low: float
+    high: float
+
+    def swatches(self) -> tuple[str, ...]:
+        return tuple(ramp(self.stops, step / 11) for step in range(12))
+
+
+def _class_colors(
     theme: Theme, labels: Sequence[Any], originals: Sequence[Any], own: Any
 ) -> tuple[str, ...]:
     colors = [theme.class_color(position) for position in range(len(labels))]
@@ -44,86 +85,92 @@ def class_colors(
     return tuple(colors)
 
 
-def quieter(theme: Theme, color: str) -> str:
-    return mix(theme.background, color, 0.45)
+def _color_scale(tree: TreeData, theme: Theme) -> ColorScale:
+    numbers = tree.outcomes.values[tree.shape.is_leaf, 0]
+    numbers = numbers[np.isfinite(numbers)]
+    low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
+    if tree.outcomes.kind is OutcomeKind.CONTRIBUTION:
+        return ColorScale(theme.signed, -max(-low, high), max(-low, high))
+    return ColorScale(theme.rising, low, high)
 
 
 class Styler:
-    def __init__(self, tree: Tree, theme: Theme, colors: tuple[str, ...]) -> None:
-        self.tree, self.theme, self.colors = tree, theme, colors
-        outcomes = tree.outcomes
-        self.by_class = outcomes.kind == "class"
-        self.stops = theme.signed if outcomes.kind == "contribution" else theme.rising
-        numbers = outcomes.values[tree.shape.is_leaf, 0]
-        numbers = numbers[np.isfinite(numbers)]
-        self.low, self.high = (
-            (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
-        )
-        if outcomes.kind == "contribution":
-            self.high = max(-self.low, self.high)
-            self.low = -self.high
-        self.colored = not theme.plain_leaves and outcomes.values.shape[1] == 1
+    def __init__(self, facts: Facts, theme: Theme, own_colors: Any) -> None:
+        outcomes = facts.tree.outcomes
+        originals = outcomes.classes[0] if outcomes.is_class else ()
+        self.theme, self.by_class = theme, outcomes.is_class
+        self.class_colors = _class_colors(theme, facts.class_labels, originals, own_colors)
+        self.colored = not theme.plain_leaves and outcomes.n_outputs == 1
+        self._scale = _color_scale(facts.tree, theme)
 
-    def scale(self) -> list[Key]:
-        if self.by_class or not self.colored or self.low == self.high:
-            return []
-        signed = self.tree.outcomes.kind == "contribution"
-        swatches = tuple(ramp(self.stops, step / 11) for step in range(12))
-        ends = [short(end, 3, signed) for end in (self.low, self.high)]
-        return [Key(ends[1], swatches, f"{meaning(self.tree)}: {ends[0]}", about_marks=True)]
+    @property
+    def scale(self) -> ColorScale | None:
+        """What the legend must show, if the leaves are shaded by their numbers."""
+        varies = self.colored and not self.by_class and self._scale.low < self._scale.high
+        return self._scale if varies else None
 
     def boxes(self, kind: Array, values: Array, emphasis: Array) -> Coded[BoxStyle]:
         """`values` is each node's class code or number; NaN where it shows no prediction."""
-        tone = np.full(len(kind), -1)
-        known = np.isfinite(values)
-        if self.colored and self.by_class:
-            tone[known] = values[known]
-        elif self.colored:
-            spread = (
-                (values[known] - self.low) / (self.high - self.low) if self.high > self.low else 0.5
-            )
-            tone[known] = np.rint(np.clip(spread, 0, 1) * _STEPS)
-        keys = Coded.distinct(((tone + 1) * 5 + kind) * 3 + emphasis)
-        return keys.map(lambda key: self._box(key // 15 - 1, key // 3 % 5, key % 3))
+        known = np.isfinite(values) & self.colored
+        steps, (_, low, high) = values[known], self._scale
+        if not self.by_class:
+            spread = (steps - low) / (high - low) if high > low else np.full(len(steps), 0.5)
+            steps = np.rint(np.clip(spread, 0, 1) * _STEPS)
+        n_tones = len(self.class_colors) if self.by_class else _STEPS + 1
+        no_tone: Coded[int | None] = Coded.filled(None, len(kind))
+        tones = no_tone.put(np.flatnonzero(known), Coded(steps.astype(np.intp), range(n_tones)))
+        roles = Coded(kind, list(NodeKind)).pair(Coded(emphasis, list(Emphasis)))
+        return tones.pair(roles).map(lambda both: self._box(both[0], *both[1]))
 
-    def _box(self, tone: int, kind: int, emphasis: int) -> BoxStyle:
-        theme, hides = self.theme, kind in (FOLDED, REST)
+    def _box(self, tone: int | None, kind: NodeKind, emphasis: Emphasis) -> BoxStyle:
+        theme, hides = self.theme, kind in (NodeKind.FOLDED, NodeKind.REST)
         fill, stroke, width = theme.split_fill, theme.line, _LINE
-        if tone >= 0 and self.by_class:
-            stroke, width = self.colors[tone], _LINE * 1.2
+        if tone is not None and self.by_class:
+            stroke, width = self.class_colors[tone], _LINE * 1.2
             fill = mix(theme.background, stroke, theme.tint)
-        elif tone >= 0:
-            fill = ramp(self.stops, tone / _STEPS)
+        elif tone is not None:
+            fill = ramp(self._scale.stops, tone / _STEPS)
             stroke = mix(fill, theme.ink, 0.35)
         if hides:
             fill, stroke = mix(theme.background, fill, 0.45), mix(stroke, theme.ink, 0.25)
         ink = theme.ink
-        if emphasis == ON_PATH:
+        if emphasis is Emphasis.ON_PATH:
             stroke, width = theme.accent, _LINE * 2
-        elif emphasis == QUIET:
-            fill, stroke, ink = quieter(theme, fill), quieter(theme, stroke), theme.muted
+        elif emphasis is Emphasis.QUIET:
+            fill, stroke, ink = theme.quieter(fill), theme.quieter(stroke), theme.muted
         ink = readable(fill, ink, theme.ink, theme.background)
         detail = (
             readable(fill, theme.muted, mix(theme.muted, ink, 0.5), ink)
             if ink in (theme.ink, theme.muted)
             else ink
         )
-        note = readable(fill, theme.accent, ink) if emphasis == ON_PATH else detail
-        outline = theme.split_outline if kind == SPLIT or hides else theme.leaf_outline
-        return BoxStyle(fill, stroke, width, hides, outline, ink, detail, note, emphasis == ON_PATH)
+        note = readable(fill, theme.accent, ink) if emphasis is Emphasis.ON_PATH else detail
+        outline = theme.split_outline if kind is NodeKind.SPLIT or hides else theme.leaf_outline
+        return BoxStyle(
+            fill, stroke, width, hides, outline, ink, detail, note, emphasis is Emphasis.ON_PATH
+        )
 
     def edges(self, emphasis: Array, counts: Array | None) -> Coded[EdgeStyle]:
         steps = np.zeros(len(emphasis), np.intp)
         if counts is not None:
             steps = np.rint(counts / max(counts[1:].max(initial=0), 1) * _STEPS).astype(np.intp)
-        return Coded.distinct(np.minimum(steps, _STEPS) * 3 + emphasis).map(
-            lambda key: self._edge(*divmod(key, 3))
-        )
+        widths = Coded(np.minimum(steps, _STEPS), range(_STEPS + 1))
+        styles = widths.pair(Coded(emphasis, list(Emphasis))).map(lambda both: self._edge(*both))
+        # The highlighted path comes last, so that it is painted over the edges that it shares.
+        order = np.argsort([style.on_path for style in styles.values], kind="stable")
+        return Coded(np.argsort(order)[styles.codes], [styles.values[code] for code in order])
 
-    def _edge(self, step: int, emphasis: int) -> EdgeStyle:
+    def chart_inks(self, n_classes: int, emphasis: Emphasis) -> ChartInks:
+        theme = self.theme
+        groups = [*self.class_colors[:n_classes], theme.line if n_classes else theme.rising[-2]]
+        if emphasis is Emphasis.QUIET:
+            return ChartInks(list(map(theme.quieter, groups)), theme.muted)
+        return ChartInks(groups, theme.ink)
+
+    def _edge(self, step: int, emphasis: Emphasis) -> EdgeStyle:
         theme, width = self.theme, round(_LINE + (_WIDEST - _LINE) * step / _STEPS, 3)
-        if emphasis == ON_PATH:
+        if emphasis is Emphasis.ON_PATH:
             return EdgeStyle(theme.accent, max(width, _LINE * 2.2), theme.accent, True)
-        if emphasis == QUIET:
+        if emphasis is Emphasis.QUIET:
             return EdgeStyle(mix(theme.background, theme.line, 0.6), width, theme.muted, False)
         return EdgeStyle(theme.line, width, theme.ink, False)

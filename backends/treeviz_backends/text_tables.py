@@ -1,4 +1,4 @@
-"""Text made in bulk: numbers formatted, and columns of pieces joined."""
+"""Long output made column by column, which is much faster than a line at a time."""
 
 import numpy as np
 

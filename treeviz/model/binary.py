@@ -1,25 +1,16 @@
 """The left/right arrays that model libraries keep, turned into a Tree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
-from treeviz.model.parts import (
-    LE,
-    LEARNED,
-    MISSING,
-    NO_OP,
-    OTHER,
-    Branches,
-    Feature,
-    Inputs,
-    Origin,
-    Outcomes,
-)
+from treeviz.model.branches import Branches, Comparison, opposites
+from treeviz.model.origin import Origin
+from treeviz.model.outcomes import Outcomes
+from treeviz.model.schema import Feature, Inputs
 from treeviz.model.shape import Shape
-from treeviz.model.tree import Tree
+from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import SourceError
 from treeviz.util.limits import check_size
@@ -42,7 +33,7 @@ class CategorySplit:
 
 
 @dataclass(frozen=True, eq=False)
-class Splits:
+class BinarySplits:
     """One row for each node, in the library's order. Leaves have a negative `left`."""
 
     left: Array
@@ -50,28 +41,19 @@ class Splits:
     feature: Array
     threshold: Array
     missing_left: Array | None  # None if the model takes no missing values
-    learned: Array | bool
-    op: Array | int = LE  # the test that sends a row left
+    learned_missing: Array | bool
+    comparison: Array | Comparison = Comparison.AT_MOST  # that sends a row left
     categories: dict[int, CategorySplit] = field(default_factory=dict)
     root: int = 0
 
 
-def set_bits(words: Any) -> list[int]:
-    bits = np.unpackbits(np.array(words, "<u4").view(np.uint8), bitorder="little")
-    return np.flatnonzero(bits).tolist()
-
-
-def model_inputs(names: Sequence[Any] | None, count: int, **details: Any) -> Inputs:
-    if not 0 <= count <= 100_000_000 or (names is not None and len(names) not in (0, count)):
-        raise SourceError("the model's features and their names do not agree")
-    if names is None or not len(names):
-        return Inputs(Inputs.placeholders(count), named=False, **details)
-    return Inputs(tuple(map(str, names)), **details)
-
-
 def binary_tree(
-    splits: Splits, outcomes: Outcomes, features: dict[int, Feature], inputs: Inputs, origin: Origin
-) -> Tree:
+    splits: BinarySplits,
+    outcomes: Outcomes,
+    features: dict[int, Feature],
+    inputs: Inputs,
+    origin: Origin,
+) -> TreeData:
     """`features` need only hold the tested features that are more than a plain number."""
     ids, parent = _preorder(splits)
     shape, n_nodes = Shape(parent), len(ids)
@@ -81,20 +63,20 @@ def binary_tree(
     def per_edge(column: Array | int) -> Array:
         return np.broadcast_to(column, splits.left.shape)[above]
 
-    branches = Branches.blank(n_nodes)
-    branches.op[1:] = per_edge(splits.op) ^ ~is_left
+    branches, to_left = Branches.blank(n_nodes), per_edge(splits.comparison)
+    branches.comparison[1:] = np.where(is_left, to_left, opposites(to_left))
     branches.threshold[1:] = per_edge(splits.threshold)
     if splits.missing_left is not None:
         taking = per_edge(splits.missing_left).astype(bool) == is_left
-        branches.flags[1:] = taking * (MISSING + LEARNED * per_edge(splits.learned))
+        branches.takes_missing[1:] = taking
+        branches.learned_missing[1:] = taking & per_edge(splits.learned_missing)
     if splits.categories:
-        edges = np.flatnonzero(np.isin(above, list(splits.categories)))
-        sides = [(splits.categories[above[edge]], is_left[edge]) for edge in edges]
+        edges = np.flatnonzero(np.isin(above, list(splits.categories))) + 1
+        sides = [(splits.categories[above[edge - 1]], is_left[edge - 1]) for edge in edges]
         members = Coded.of([split.left if left else split.right for split, left in sides])
-        branches.op[edges + 1], branches.threshold[edges + 1] = NO_OP, 0
-        other = [OTHER * (split.unseen_left == left) for split, left in sides]
-        branches.flags[edges + 1] |= np.array(other, np.uint8)
-        branches = replace(branches, members=branches.members.put(edges + 1, members))
+        branches.comparison[edges], branches.threshold[edges] = Comparison.NONE, 0
+        branches.takes_other[edges] = [split.unseen_left == left for split, left in sides]
+        branches = replace(branches, members=branches.members.put(edges, members))
     if np.isnan(branches.threshold).any():
         raise SourceError("the model has a threshold that is no number")
 
@@ -106,12 +88,12 @@ def binary_tree(
     feature = np.full(n_nodes, -1)
     feature[~shape.is_leaf] = np.searchsorted(used, tested)
     described = tuple(features.get(f) or Feature(inputs.names[f], f) for f in used.tolist())
-    return Tree(
+    return TreeData(
         shape, ids, feature, branches, _reordered(outcomes, ids, used), described, inputs, origin
     )
 
 
-def _preorder(splits: Splits) -> tuple[Array, Array]:
+def _preorder(splits: BinarySplits) -> tuple[Array, Array]:
     """The nodes that can be reached from the root, and each one's parent among them."""
     check_size(len(splits.left))
     left, right = splits.left.tolist(), splits.right.tolist()

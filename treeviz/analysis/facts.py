@@ -1,0 +1,110 @@
+"""A tree together with the row and the data that are to be shown on it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from treeviz.analysis.rows import RoutedRows
+from treeviz.analysis.target import read_target, unmatched
+from treeviz.model.naming import name_features
+from treeviz.model.schema import Coding, Feature
+from treeviz.model.tree import TreeData
+from treeviz.routing.cityhash import category_hash
+from treeviz.routing.route import Routed, route_row, route_table
+from treeviz.tables.table import Table, as_table, distinct
+from treeviz.util.columns import Array
+from treeviz.util.errors import OptionError, RowError
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    tree: TreeData  # with any names that the rows supply
+    row: RoutedRows | None = None
+    data: RoutedRows | None = None
+
+    @property
+    def shown_rows(self) -> list[RoutedRows]:
+        return [rows for rows in (self.row, self.data) if rows]
+
+    @cached_property
+    def path(self) -> Array:
+        """The nodes that the row passes, if there is one."""
+        return self.tree.shape.path(int(self.row.stops[0])) if self.row else np.zeros(0, np.intp)
+
+    @property
+    def class_labels(self) -> tuple[Any, ...]:
+        """The tree's classes, and after them any others that the target holds."""
+        if self.data and self.data.target and self.data.target.classes:
+            return self.data.target.classes
+        return self.tree.outcomes.labels[0] if self.tree.outcomes.is_class else ()
+
+
+def gather_facts(tree: TreeData, row: Any = None, data: Any = None, target: Any = None) -> Facts:
+    rows = None
+    if data is not None:
+        table, answers = _split_target(as_table(data), target)
+        if not table.n_rows:
+            raise RowError("data has no rows")
+        tree = _with_column_names(tree, table)
+        routed = route_table(tree, table)
+        truth = None if answers is None else read_target(tree, answers, 0)
+        if truth is not None and (problem := unmatched(tree, truth)):
+            raise RowError(problem)
+        tree, rows = _with_category_names(tree, routed), RoutedRows(routed, truth)
+        if isinstance(row, Integral):
+            row = table.row(int(row))
+    elif isinstance(row, Integral):
+        raise OptionError("a row number needs data; or give the row's values")
+    return Facts(tree, data=rows) if row is None else facts_of_row(route_row(tree, row), rows)
+
+
+def facts_of_row(routed: Routed, data: RoutedRows | None = None) -> Facts:
+    routed.leaves()  # a row that reaches no leaf is an error
+    return Facts(_with_category_names(routed.tree, routed), RoutedRows(routed), data)
+
+
+def _with_column_names(tree: TreeData, table: Table) -> TreeData:
+    """A tree that was fitted on a plain array borrows the names of the table's columns."""
+    names = table.names or ()
+    fits = not tree.inputs.named and table.ordered and 0 < len(names) == len(tree.inputs.names)
+    if fits and all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        return name_features(tree, names)
+    return tree
+
+
+def _split_target(table: Table, target: Any) -> tuple[Table, Table | None]:
+    if target is None:
+        return table, None
+    if isinstance(target, str):
+        position = table.require(target)
+        return table.without(position), replace(
+            table, width=1, column=lambda _: table.column(position)
+        )
+    column = target if hasattr(target, "iloc") and target.ndim == 1 else np.asarray(target)
+    if column.shape not in ((table.n_rows,), (table.n_rows, 1)):
+        raise OptionError(
+            f"target must be a column's name, or one value for each of the {table.n_rows:,} rows"
+        )
+    return table, Table(table.n_rows, 1, lambda _: column if column.ndim == 1 else column[:, 0])
+
+
+def _with_category_names(tree: TreeData, routed: Routed) -> TreeData:
+    """CatBoost keeps only the hashes of categories; the rows tell what some of them stand for."""
+
+    def named(feature: Feature) -> Feature:
+        table, position = (
+            routed.binding.source(feature) if feature.coding is Coding.HASH else (None, None)
+        )
+        if table is None or position is None:
+            return feature
+        names = {
+            category_hash(value): str(value) for value in distinct(table.column(position)).values
+        }
+        return replace(feature, labels=tuple(map(names.get, feature.categories, feature.labels)))
+
+    if all(feature.coding is not Coding.HASH for feature in tree.features):
+        return tree
+    return replace(tree, features=tuple(map(named, tree.features)))

@@ -1,0 +1,52 @@
+"""Regions: all that is true of a row that reaches a node, merged into one predicate a feature."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias, TypeVar
+
+from treeviz.model.predicates import Predicate
+from treeviz.model.splits import edge_predicates
+from treeviz.model.tree import TreeData
+from treeviz.util.columns import Array
+
+T = TypeVar("T")
+
+Region: TypeAlias = Mapping[int, Predicate]  # by position in the tree's features, oldest first
+
+
+def region_of(tree: TreeData, node: int) -> Region:
+    path = tree.shape.path(node)
+    *_, region = walk_regions(tree, path, lambda _, predicate: predicate)
+    return region
+
+
+def walk_regions(
+    tree: TreeData, nodes: Array, describe: Callable[[int, Predicate], T]
+) -> Iterator[Mapping[int, T]]:
+    """Each node's region, with every predicate in the form that `describe` gives it.
+
+    `nodes` start at the root, are in preorder and hold all their ancestors. A step down changes one
+    predicate, so only that one is described, and the same mapping is yielded each time.
+    """
+    edges = nodes[1:]
+    region: dict[int, Predicate] = {}
+    described: dict[int, T] = {}
+    trail: list[tuple[int, tuple[Predicate, T] | None]] = []  # what each step down replaced
+    yield described
+    for depth, feature, predicate in zip(
+        tree.shape.depth[edges].tolist(),
+        tree.edge_feature[edges].tolist(),
+        edge_predicates(tree, edges),
+    ):
+        while len(trail) >= depth:
+            changed, before = trail.pop()
+            if before is None:
+                del region[changed], described[changed]
+            else:
+                region[changed], described[changed] = before
+        if feature in region:
+            trail.append((feature, (region[feature], described[feature])))
+            predicate = region[feature].meet(predicate)
+        else:
+            trail.append((feature, None))
+        region[feature], described[feature] = predicate, describe(feature, predicate)
+        yield described

@@ -1,0 +1,43 @@
+"""A source opened with the installed readers, and given the caller's names."""
+
+from pathlib import Path
+from typing import Any
+
+from treeviz.model.naming import name_classes, name_features
+from treeviz.model.sources import Model
+from treeviz.model.tree import TreeData
+from treeviz.plugins.registry import registry
+from treeviz.readers.opening import Opener
+from treeviz.readers.options import LoadOptions
+from treeviz.routing.table_files import wanted_by
+from treeviz.tables.options import TableOptions
+from treeviz.tables.table import Table
+from treeviz.util.errors import OptionError
+from treeviz.util.text import counted
+
+
+def read_model(source: Any, options: LoadOptions) -> Model:
+    model = Opener(registry().reader_for, options).open(source)
+
+    def tree(index: int) -> TreeData:
+        if not -model.count <= index < model.count:
+            span = f"use 0 to {model.count - 1}" if model.count > 1 else "leave index out"
+            raise OptionError(
+                f"there is no tree {index}: the source has {counted(model.count, 'tree')}; {span}"
+            )
+        found = model.tree(int(index) % model.count)
+        if options.feature_names is not None:
+            found = name_features(found, options.feature_names)
+        return found if options.class_names is None else name_classes(found, options.class_names)
+
+    return Model(model.count, tree)
+
+
+def read_tree(source: Any, options: LoadOptions) -> TreeData:
+    return read_model(source, options).tree(options.index or 0)
+
+
+def read_data(path: Path, tree: TreeData, options: TableOptions) -> Table:
+    from treeviz.tables.reading import read_table  # slow to import, and most drawings have no data
+
+    return read_table(path, wanted_by(tree), options)

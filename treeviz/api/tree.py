@@ -1,0 +1,90 @@
+"""The Tree that users hold: the stored tree, with the methods that they call."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from treeviz.api.drawing import render
+from treeviz.api.reading import read_tree
+from treeviz.api.rules import Rules
+from treeviz.exports.portable.writing import to_json
+from treeviz.model.tree import TreeData
+from treeviz.readers.handmade.walk import read_leaf
+from treeviz.readers.options import LoadOptions
+from treeviz.routing.route import NO_DEFAULT, route_row, route_table
+from treeviz.util.columns import Array
+from treeviz.util.text import counted
+from treeviz.wording.explanation import Explanation, explain_row
+
+_NOTEBOOK_NODES = 5_000  # a picture of more would stall a notebook that only named the tree
+
+
+class Tree(TreeData):
+    """An immutable decision tree. Make one with `treeviz.load`."""
+
+    @staticmethod
+    def leaf(label: object) -> "Tree":
+        """A tree of one node, which gives `label` for every row."""
+        return with_methods(read_leaf(label))
+
+    def classify(
+        self, row: Any, features: Sequence[str] | None = None, *, default: Any = NO_DEFAULT
+    ) -> Any:
+        """The prediction for one row: a mapping, or a sequence with its feature names.
+
+        A value that no branch takes is an error, unless a `default` is given to return.
+        """
+        return route_row(self, row, features).predictions(default).tolist()[0]
+
+    def predict(
+        self, table: Any, features: Sequence[str] | None = None, *, default: Any = NO_DEFAULT
+    ) -> Array:
+        """A prediction for each row of an array, frame, sparse matrix or list of rows."""
+        return route_table(self, table, features).predictions(default)
+
+    def apply(self, table: Any, features: Sequence[str] | None = None) -> Array:
+        """The id of each row's leaf."""
+        return self.ids.take(route_table(self, table, features).leaves())
+
+    def explain(self, row: Any, features: Sequence[str] | None = None) -> Explanation:
+        """Each test that the row meets, with its value, and its leaf."""
+        return explain_row(route_row(self, row, features))
+
+    def rules(self) -> Rules:
+        """One if-then rule for each leaf."""
+        return Rules(self)
+
+    def to_json(self) -> str:
+        """The portable form, which loads without the library that made the tree."""
+        return to_json(self)
+
+    def __repr__(self) -> str:
+        leaves = counted(self.n_leaves, "leaf", "leaves")
+        size = f"{counted(self.n_nodes, 'node')}, {leaves}, depth {self.depth}"
+        return f"<Tree from {self.origin.source}: {size}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        if self.n_nodes > _NOTEBOOK_NODES:
+            return {"text/plain": f"{self!r}\nExplore it with treeviz.show(tree, format='html')"}
+        return {"image/svg+xml": render(self, "svg"), "text/plain": repr(self)}
+
+
+def with_methods(stored: TreeData) -> Tree:
+    if isinstance(stored, Tree):
+        return stored
+    return Tree(**{column.name: getattr(stored, column.name) for column in fields(stored)})
+
+
+def load(
+    source: Any,
+    index: int = 0,
+    feature_names: Iterable[str] | None = None,
+    class_names: Iterable[Any] | Mapping[Any, Any] | None = None,
+    *,
+    trust_pickle: bool = False,
+    encoding: str | None = None,
+    swap_sides: bool = False,
+) -> Tree:
+    """Read a Tree, a nested dict, a fitted model or a file path into a Tree."""
+    options = LoadOptions(index, feature_names, class_names, trust_pickle, encoding, swap_sides)
+    return with_methods(read_tree(source, options))

@@ -1,0 +1,185 @@
+"""The format's keys and tokens. They are fixed, whatever the code's own names become."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treeviz.model.branches import Comparison
+from treeviz.model.outcomes import Linear, OutcomeKind, SupportKind
+from treeviz.model.schema import Coding, ColumnOrder, Precision
+from treeviz.util.errors import OutputError, quoted
+from treeviz.wording.origin import missing_rule_text, note_text
+
+VERSION = 1
+
+COMPARISONS = {
+    "": Comparison.NONE,
+    "<=": Comparison.AT_MOST,
+    ">": Comparison.ABOVE,
+    "<": Comparison.BELOW,
+    ">=": Comparison.AT_LEAST,
+}
+# An edge's `flags` is the sum of these, for the Branches columns that are true of it.
+FLAGS = {"takes_missing": 1, "learned_missing": 2, "takes_other": 4}
+
+
+class Codec(NamedTuple):
+    """How one kind of value is written as JSON, and checked as it is read."""
+
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+class Field(NamedTuple):
+    key: str
+    attribute: str
+    codec: Codec
+
+
+def write_record(record: object, schema: Sequence[Field]) -> dict[str, Any]:
+    return {key: codec.write(getattr(record, attribute)) for key, attribute, codec in schema}
+
+
+def read_record(record: Mapping[str, Any], schema: Sequence[Field]) -> dict[str, Any]:
+    """The attributes that the record gives; the rest keep their defaults."""
+    if unknown := record.keys() - {field.key for field in schema}:
+        raise ValueError(f"the key {quoted(min(unknown))} is unknown")
+    attributes = {}
+    for key, attribute, codec in schema:
+        if key in record:
+            try:
+                attributes[attribute] = codec.read(record[key])
+            except (TypeError, KeyError):
+                raise ValueError(f"{key} has a wrong value") from None
+    return attributes
+
+
+def _write_scalar(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise OutputError(f"JSON cannot hold {quoted(value)}; use text or numbers as labels")
+
+
+def _scalar(*kinds: type) -> Codec:
+    def read(value: Any) -> Any:
+        value = float(value["float"]) if isinstance(value, dict) else value
+        if type(value) not in kinds:
+            raise TypeError(value)
+        return value
+
+    return Codec(_write_scalar, read)
+
+
+def _list_of(item: Codec) -> Codec:
+    def read(values: Any) -> tuple[Any, ...]:
+        if not isinstance(values, list | tuple):
+            raise TypeError(values)
+        return tuple(map(item.read, values))
+
+    return Codec(lambda values: list(map(item.write, values)), read)
+
+
+def _tokens(meanings: Mapping[str, Enum]) -> Codec:
+    return Codec({meaning: token for token, meaning in meanings.items()}.get, meanings.__getitem__)
+
+
+_TEXT, _TRUTH, _WHOLE = _scalar(str), _scalar(bool), _scalar(int)
+_WHOLE_OR_NULL, _NUMBER = _scalar(int, type(None)), _scalar(int, float)
+_LABELS = _list_of(_scalar(str, int, float, bool, type(None)))
+
+ORIGIN = (
+    Field("source", "source", _TEXT),
+    Field("index", "index", _WHOLE),
+    Field("count", "count", _WHOLE),
+    Field("round", "round", _WHOLE_OR_NULL),
+    Field("classes", "classes", _LABELS),
+    Field("class_index", "class_index", _WHOLE_OR_NULL),
+    Field("output", "output", _WHOLE_OR_NULL),
+    Field("notes", "notes", _list_of(Codec(note_text, _TEXT.read))),
+    Field(
+        "missing_rule",
+        "missing_rules",
+        Codec(missing_rule_text, lambda text: (text,) if _TEXT.read(text) else ()),
+    ),
+)
+
+_ORDERS = {"exact": ColumnOrder.EXACT, "open": ColumnOrder.OPEN, "unknown": ColumnOrder.UNKNOWN}
+_PRECISIONS = {
+    "float64": Precision.FLOAT64,
+    "float32": Precision.FLOAT32,
+    "lightgbm": Precision.LIGHTGBM,
+}
+INPUTS = (
+    Field("names", "names", _list_of(_TEXT)),
+    Field("named", "named", _TRUTH),
+    Field("order", "order", _tokens(_ORDERS)),
+    Field("precision", "precision", _tokens(_PRECISIONS)),
+    Field("sparse_is_missing", "sparse_is_missing", _TRUTH),
+    Field("hand_made", "hand_made", _TRUTH),
+)
+
+_CODINGS = {
+    "value": Coding.VALUE,
+    "code": Coding.CODE,
+    "named code": Coding.NAMED_CODE,
+    "part-named code": Coding.PART_NAMED_CODE,
+    "array code": Coding.ARRAY_CODE,
+    "hash": Coding.HASH,
+}
+FEATURE = (
+    Field("name", "name", _TEXT),
+    Field("column", "column", _WHOLE),
+    Field("categories", "categories", _LABELS),
+    Field("coding", "coding", _tokens(_CODINGS)),
+    Field("labels", "labels", _LABELS),
+    Field("closed", "closed", _TRUTH),
+    Field("missing_values", "missing_values", _list_of(_NUMBER)),
+    Field("made_by", "made_by", _TEXT),
+    Field("refusal", "refusal", _TEXT),
+)
+
+_KINDS = {
+    "class": OutcomeKind.CLASS,
+    "value": OutcomeKind.VALUE,
+    "contribution": OutcomeKind.CONTRIBUTION,
+    "path length": OutcomeKind.PATH_LENGTH,
+}
+_SUPPORT_KINDS = {
+    "samples": SupportKind.SAMPLES,
+    "cover": SupportKind.COVER,
+    "weight": SupportKind.WEIGHT,
+}
+_LINEAR = (
+    Field("constant", "constant", _NUMBER),
+    Field("features", "features", _list_of(_WHOLE)),
+    Field("weights", "weights", _list_of(_NUMBER)),
+)
+
+
+def _write_linear(leaves: Mapping[int, Linear]) -> list[dict[str, Any]]:
+    return [{"node": node, **write_record(leaf, _LINEAR)} for node, leaf in leaves.items()]
+
+
+def _read_linear(records: Any) -> dict[int, Linear]:
+    return {
+        _WHOLE.read(record.pop("node")): Linear(**read_record(record, _LINEAR))
+        for record in map(dict, records)
+    }
+
+
+OUTCOMES = (
+    Field("kind", "kind", _tokens(_KINDS)),
+    Field("classes", "classes", _list_of(_LABELS)),
+    Field("class_names", "class_names", _list_of(_LABELS)),
+    Field("support_kind", "support_kind", _tokens(_SUPPORT_KINDS)),
+    Field("weighted", "weighted", _TRUTH),
+    Field("linear", "linear", Codec(_write_linear, _read_linear)),
+)

@@ -1,0 +1,93 @@
+"""The stored form of what each edge tests. `model.splits` turns it into predicates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from treeviz.util.columns import Array, Coded
+
+
+class Comparison(IntEnum):
+    """How a value must stand to a threshold. The numbers only let a column hold these."""
+
+    NONE = 0
+    AT_MOST = 1
+    ABOVE = 2
+    BELOW = 3
+    AT_LEAST = 4
+
+    @property
+    def opposite(self) -> Comparison:
+        return _OPPOSITES[self]
+
+    @property
+    def takes_low(self) -> bool:
+        """Whether it holds for the numbers under the threshold."""
+        return self in (Comparison.AT_MOST, Comparison.BELOW)
+
+    @property
+    def ties_go_high(self) -> bool:
+        """Whether the threshold itself belongs with the numbers over it."""
+        return self in (Comparison.BELOW, Comparison.AT_LEAST)
+
+
+_OPPOSITES = {
+    Comparison.NONE: Comparison.NONE,
+    Comparison.AT_MOST: Comparison.ABOVE,
+    Comparison.ABOVE: Comparison.AT_MOST,
+    Comparison.BELOW: Comparison.AT_LEAST,
+    Comparison.AT_LEAST: Comparison.BELOW,
+}
+OPERATORS = {
+    "<=": Comparison.AT_MOST,
+    "≤": Comparison.AT_MOST,
+    ">": Comparison.ABOVE,
+    "<": Comparison.BELOW,
+    ">=": Comparison.AT_LEAST,
+    "≥": Comparison.AT_LEAST,
+}
+
+# Each property again, as a function of a whole column of comparisons.
+opposites = np.array([each.opposite for each in Comparison], np.uint8).take
+take_low = np.array([each.takes_low for each in Comparison]).take
+ties_go_high = np.array([each.ties_go_high for each in Comparison]).take
+
+
+@dataclass(frozen=True, eq=False)
+class Branches:
+    """For each node, the edge that leads into it.
+
+    At a split, a missing value takes the edge that `takes_missing`. Any other value takes the edge
+    whose `members` hold it, else the first whose comparison holds, else the one that `takes_other`.
+    """
+
+    comparison: Array
+    threshold: Array
+    members: Coded[tuple[int, ...]]  # positions in the feature's categories
+    takes_missing: Array
+    learned_missing: Array  # the model met missing values, and chose this edge for them
+    takes_other: Array
+
+    @staticmethod
+    def blank(n_nodes: int) -> Branches:
+        no_members: tuple[int, ...] = ()
+        return Branches(
+            comparison=np.full(n_nodes, Comparison.NONE, np.uint8),
+            threshold=np.zeros(n_nodes),
+            members=Coded.filled(no_members, n_nodes),
+            takes_missing=np.zeros(n_nodes, bool),
+            learned_missing=np.zeros(n_nodes, bool),
+            takes_other=np.zeros(n_nodes, bool),
+        )
+
+    @cached_property
+    def compares(self) -> Array:
+        return self.comparison.astype(bool)
+
+    @cached_property
+    def member_counts(self) -> Array:
+        return self.members.map(len).array(np.intp)

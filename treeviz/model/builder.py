@@ -1,0 +1,235 @@
+"""Building a tree a node at a time, or from the arrays that model libraries keep."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treeviz.model.binary import binary_tree
+from treeviz.model.branches import Branches, Comparison
+from treeviz.model.origin import Origin
+from treeviz.model.outcomes import OutcomeKind, Outcomes
+from treeviz.model.schema import ColumnOrder, Feature, Inputs, Precision
+from treeviz.model.shape import Shape
+from treeviz.model.tree import TreeData
+from treeviz.util.columns import Array, Coded, objects
+from treeviz.util.errors import SourceError, listed, quoted
+from treeviz.util.limits import check_size
+
+_MAX_COLUMN = 1_000_000
+
+
+class Branch(NamedTuple):
+    """Which rows take the edge into a node, by the value of its parent's feature."""
+
+    comparison: Comparison = Comparison.NONE
+    threshold: float = 0.0
+    values: tuple[Any, ...] = ()  # categories that take it
+    missing: bool = False
+    other: bool = False  # it takes every value that no sibling claims
+
+
+_UNCONDITIONAL = Branch()
+
+
+class _Rows(NamedTuple):
+    """The training rows at one node."""
+
+    total: float | None
+    class_counts: Sequence[float] | None
+
+
+class TreeBuilder:
+    """Add the root, then each node under its parent, and call `build`.
+
+    With `classes`, leaves predict one of those. Without, they predict numbers if `regression` is
+    set, and otherwise their own labels are the classes. Features are names or column numbers.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        feature_names: Sequence[str] | None = None,
+        *,
+        classes: Sequence[Any] | None = None,
+        regression: bool = False,
+        precision: Precision = Precision.FLOAT64,
+        hand_made: bool = False,
+    ) -> None:
+        self.source, self.feature_names = source, feature_names
+        self.classes, self.regression = classes, regression
+        self.precision, self.hand_made = precision, hand_made
+        self._parents: list[int] = []
+        self._branches: list[Branch] = []
+        self._contents: list[Any] = []  # a split's feature, or a leaf's prediction
+        self._splits: list[int] = []
+        self._rows: dict[int, _Rows] = {}
+
+    from_arrays = staticmethod(binary_tree)
+
+    def split(self, feature: str | int, parent: int = -1, branch: Branch = _UNCONDITIONAL) -> int:
+        """Adds a node that tests a feature, and returns it for use as a `parent`."""
+        node = self.leaf(feature, parent, branch)
+        self._splits.append(node)
+        return node
+
+    def leaf(
+        self,
+        prediction: Any,
+        parent: int = -1,
+        branch: Branch = _UNCONDITIONAL,
+        count: float | None = None,
+        class_counts: Sequence[float] | None = None,
+    ) -> int:
+        """Adds a leaf, with the number of training rows in it, or the number for each class."""
+        node = len(self._parents)
+        self._parents.append(parent)
+        self._branches.append(branch)
+        self._contents.append(prediction)
+        if count is not None or class_counts is not None:
+            self._rows[node] = _Rows(count, class_counts)
+        return node
+
+    def build(self) -> TreeData:
+        """Node ids are the order in which the nodes were added."""
+        check_size(len(self._parents))
+        ids, shape = self._outline()
+        contents = objects(self._contents)[ids]
+        tested = Coded.of(contents[~shape.is_leaf].tolist())
+        feature = np.full(shape.n_nodes, -1)
+        feature[~shape.is_leaf] = tested.codes
+        inputs, columns = self._inputs(list(tested.values))
+        branches, categories = _stored_branches(
+            objects(self._branches)[ids].tolist(), feature[shape.parent].tolist(), len(columns)
+        )
+        features = tuple(
+            Feature(inputs.names[column], column, known)
+            for column, known in zip(columns, categories)
+        )
+        outcomes = self._outcomes(contents[shape.is_leaf].tolist(), shape)
+        if self._rows:
+            outcomes = self._with_counts(outcomes, shape, ids[shape.is_leaf].tolist())
+        origin = Origin(self.source)
+        return TreeData(shape, ids, feature, branches, outcomes, features, inputs, origin)
+
+    def _outline(self) -> tuple[Array, Shape]:
+        """The nodes in preorder, and their shape."""
+        parents = np.array(self._parents, np.intp)
+        if not len(parents) or parents[0] != -1:
+            raise SourceError("a tree starts with its root, which has no parent")
+        if ((parents[1:] < 0) | (parents[1:] >= np.arange(1, len(parents)))).any():
+            raise SourceError("every node after the root needs a parent that was added before it")
+        shape = Shape(parents)
+        if not np.array_equal(np.flatnonzero(~shape.is_leaf), self._splits):
+            raise SourceError("every split needs a child, and a leaf can have none")
+        if shape.is_in_preorder:
+            return np.arange(len(parents)), shape
+        return _in_preorder(shape)
+
+    def _inputs(self, tested: list[Any]) -> tuple[Inputs, list[int]]:
+        """The inputs, and the column of each tested feature."""
+        inputs = Inputs(precision=self.precision, hand_made=self.hand_made)
+        if self.feature_names is not None:
+            names = tuple(self.feature_names)
+            columns: dict[Any, int] = {name: at for at, name in enumerate(names)}
+            columns |= {at: at for at in range(len(names))}
+            for feature in tested:
+                if feature not in columns:
+                    raise SourceError(f"a split tests {quoted(feature)}, which is not a feature")
+            return replace(inputs, names=names), [columns[feature] for feature in tested]
+        if all(isinstance(feature, int) and 0 <= feature < _MAX_COLUMN for feature in tested):
+            names = Inputs.placeholders(max(tested, default=-1) + 1)
+            return replace(inputs, names=names, named=False, order=ColumnOrder.OPEN), tested
+        inputs = replace(inputs, names=tuple(map(str, tested)), order=ColumnOrder.UNKNOWN)
+        return inputs, list(range(len(tested)))
+
+    def _outcomes(self, predictions: list[Any], shape: Shape) -> Outcomes:
+        if self.regression:
+            values = np.full((shape.n_nodes, 1), np.nan)
+            values[shape.is_leaf, 0] = predictions
+            return Outcomes(OutcomeKind.VALUE, values)
+        known = [] if self.classes is None else list(self.classes)
+        labels = Coded.of(known + predictions)
+        if known and len(labels.values) != len(known):
+            raise SourceError(f"a leaf must predict one of the distinct classes {listed(known)}")
+        codes = np.full((shape.n_nodes, 1), -1)
+        codes[shape.is_leaf, 0] = labels.codes[len(known) :]
+        return Outcomes(OutcomeKind.CLASS, codes, (tuple(labels.values),))
+
+    def _with_counts(self, outcomes: Outcomes, shape: Shape, leaves: list[int]) -> Outcomes:
+        """Sums the leaves' counts up the tree, and gives each split the prediction they make."""
+        rows = [self._rows.get(leaf) for leaf in leaves]
+        if None in rows or len({given.class_counts is None for given in rows if given}) > 1:
+            raise SourceError("give the same kind of count for every leaf, or for none")
+        per_class = [
+            given.class_counts for given in rows if given and given.class_counts is not None
+        ]
+        if any(len(counts) != len(self.classes or ()) for counts in per_class):
+            raise SourceError("class_counts needs a number for each of the builder's classes")
+
+        def summed(at_leaves: Array) -> Array:
+            column = np.zeros((shape.n_nodes, *at_leaves.shape[1:]))
+            column[shape.is_leaf] = at_leaves
+            return shape.subtree_sums(column)
+
+        counts = np.array(
+            [r.total if r.class_counts is None else sum(r.class_counts) for r in rows if r], float
+        )
+        support, own, shares = summed(counts), outcomes.values[shape.is_leaf, 0], None
+        some = np.fmax(support, np.finfo(float).tiny)
+        if not outcomes.is_class:
+            typical = summed(own * counts) / some
+        elif per_class:
+            shares = summed(np.array(per_class, float)) / some[:, None]
+            typical = shares.argmax(axis=1)
+        else:
+            votes = own[:, None] == np.arange(len(outcomes.classes[0]))
+            typical = summed(votes * counts[:, None]).argmax(axis=1)
+        values = np.where(shape.is_leaf[:, None], outcomes.values, typical[:, None])
+        return replace(outcomes, values=values, shares=shares, support=support)
+
+
+def _in_preorder(added: Shape) -> tuple[Array, Shape]:
+    """`added` has its parents before their children, so its subtree sizes are right."""
+    position, next_free = [0] * added.n_nodes, [1] * added.n_nodes
+    for node, (parent, size) in enumerate(zip(added.parent.tolist(), added.size.tolist())):
+        if node:
+            position[node] = next_free[parent]
+            next_free[parent] += size
+            next_free[node] = position[node] + 1
+    ids = np.argsort(position)
+    return ids, Shape(np.append(position, -1)[added.parent[ids]])
+
+
+def _stored_branches(
+    branches: list[Branch], features: list[int], n_features: int
+) -> tuple[Branches, list[tuple[Any, ...]]]:
+    """The branches as columns, and the categories that they list for each feature."""
+    branches[0] = _UNCONDITIONAL  # no edge leads into the root
+    # Keyed by type as well, since 1 and True are equal in Python but are drawn differently.
+    codes: list[dict[tuple[Any, type], int]] = [{} for _ in range(n_features)]
+
+    def members(branch: Branch, feature: int) -> tuple[int, ...]:
+        if not branch.values:
+            return ()
+        known = codes[feature]
+        return tuple([known.setdefault((v, type(v)), len(known)) for v in branch.values])
+
+    def column(name: str, kind: type) -> Array:
+        return np.fromiter(map(attrgetter(name), branches), kind, len(branches))
+
+    stored = Branches(
+        comparison=column("comparison", np.uint8),
+        threshold=column("threshold", float),
+        members=Coded.of(map(members, branches, features)),
+        takes_missing=(missing := column("missing", bool)),
+        learned_missing=missing & ~(other := column("other", bool)),
+        takes_other=other,
+    )
+    if np.isnan(stored.threshold).any():
+        raise SourceError("the tree has a threshold that is no number")
+    return stored, [tuple(value for value, _ in known) for known in codes]

@@ -1,0 +1,53 @@
+"""Where a tree came from, and what a reader should know of its model."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+
+class Trait(Enum):
+    AVERAGES_TREES = auto()
+    MET_NO_MISSING_NUMBERS = auto()  # XGBoost then sends them to the high side everywhere
+
+
+@dataclass(frozen=True)
+class VoteWeight:
+    weight: float
+
+
+@dataclass(frozen=True)
+class AfterBestRound:
+    """Early stopping chose an earlier round than this tree's."""
+
+    best_round: int
+
+
+class MissingRule(Enum):
+    """Where missing values go at the splits that never met one."""
+
+    LARGER_BRANCH = auto()
+    HIGH_BRANCH = auto()
+    FIRST_BRANCH = auto()
+    AS_ZERO_OR_UNSEEN = auto()
+    CATEGORY_AS_UNSEEN = auto()
+
+
+# A portable file holds its notes and rules as sentences, and those are shown as they are.
+Note: TypeAlias = Trait | VoteWeight | AfterBestRound | str
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str
+    index: int = 0  # among the `count` trees of an ensemble
+    count: int = 1
+    round: int | None = None
+    classes: tuple[Any, ...] = ()  # a booster's; its leaves hold no class
+    class_index: int | None = None
+    output: int | None = None
+    notes: tuple[Note, ...] = ()
+    missing_rules: tuple[MissingRule | str, ...] = ()
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.count == 1 and self.round is None

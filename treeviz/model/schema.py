@@ -1,0 +1,79 @@
+"""The columns that a tree takes, and the ways in which it reads them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from operator import eq
+from typing import Any
+
+
+class Precision(Enum):
+    """How a model rounds a value before it compares it with a threshold."""
+
+    FLOAT64 = auto()
+    FLOAT32 = auto()
+    LIGHTGBM = auto()  # tiny magnitudes are zero, and integer arrays pass through float32
+
+
+class Coding(Enum):
+    """How a cell finds its place among a feature's categories."""
+
+    VALUE = auto()  # by equality
+    CODE = auto()  # the cell is the position
+    NAMED_CODE = auto()  # by equality, but an array of numbers holds positions
+    PART_NAMED_CODE = auto()  # the same, with some names lost by the model's library
+    ARRAY_CODE = auto()  # only an array of positions will do
+    HASH = auto()  # by CatBoost's hash of the cell
+
+
+class ColumnOrder(Enum):
+    """What is known of the order of the values in a row."""
+
+    EXACT = auto()  # a row has just these columns
+    OPEN = auto()  # a row may have more columns after these
+    UNKNOWN = auto()  # columns are found by name only
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One way of reading one input column."""
+
+    name: str
+    column: int  # its position in `Inputs.names`
+    categories: tuple[Any, ...] = ()
+    coding: Coding = Coding.VALUE
+    labels: tuple[str, ...] = ()  # what the categories stand for, if they are hashes or keys
+    closed: bool = False  # a value outside the categories is an error
+    missing_values: tuple[float, ...] = ()  # numbers that count as missing
+    made_by: str = ""  # the Pipeline step that computes it; `column` is then that step's
+    refusal: str = ""  # the error to give, if rows cannot be routed on it
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """The categories as the user knows them."""
+        return self.labels or self.categories
+
+    @property
+    def has_unnamed_hashes(self) -> bool:
+        is_hashed = self.coding is Coding.HASH
+        return is_hashed and any(map(eq, map(unnamed_hash, self.categories), self.labels))
+
+
+def unnamed_hash(value: int) -> str:
+    """The label of a hashed category until its name is known."""
+    return f"#{value:08x}"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The columns of a row. Without `named`, the names are placeholders for positions."""
+
+    names: tuple[str, ...] = ()
+    named: bool = True
+    order: ColumnOrder = ColumnOrder.EXACT
+    precision: Precision = Precision.FLOAT64
+    sparse_is_missing: bool = False  # an entry absent from a sparse matrix is missing, not zero
+    hand_made: bool = False  # values match loosely: "1" is 1, and "sunny" is "Sunny"
+
+    @staticmethod
+    def placeholders(count: int) -> tuple[str, ...]:
+        return tuple(f"feature {column}" for column in range(count))

@@ -1,0 +1,47 @@
+"""Finding the raw value at which a pipeline's steps cross a threshold.
+
+Take a scaler `(x - 30) / 7` and a cut of 0.5. Inverting gives 33.5, but the scaler rounds, so the
+float just above 33.5 may come out as 0.5 too and belong on the low side. The search finds that
+last float by trying values, and so is exact for any step that never decreases.
+
+Floats sort as their bits do when those are read as integers, called ranks here. With 4 parts to a
+round, and ranks from 0 to 64 of which those up to 37 are low, it goes:
+
+    range 0 to 64     tries 16, 32, 48     keeps 32 to 48
+    range 32 to 48    tries 36, 40, 44     keeps 36 to 40
+    range 36 to 40    tries 37, 38, 39     keeps 37 to 38, so the answer is 37
+
+The real range has about 2^63 ranks, and a round tries thousands, so a few rounds are enough.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from treeviz.util.columns import Array
+
+_SEARCH_LIMIT = 1e37  # far beyond real data, and within float32
+_PROBES = 4096  # values sent through the steps in one round
+
+
+def last_at_most(forward: Callable[[Array], Array], cuts: Array) -> Array:
+    """For each cut, the largest float64 that the rising function `forward` keeps at or under it."""
+    top_rank = np.array(_SEARCH_LIMIT).view(np.int64)
+    low, high = np.full(len(cuts), -top_rank), np.full(len(cuts), top_rank)
+    parts, rows = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
+    while (low + 1 < high).any():
+        # Each end is divided first, since their difference may overflow.
+        stride = np.maximum(high // parts - low // parts - 1, 1)[:, None]
+        ranks = np.minimum(low[:, None] + stride * np.arange(parts + 1), high[:, None])
+        ranks[:, -1] = high
+        tried = ranks[:, 1:-1]
+        is_low = forward(_float_of(tried).ravel()).reshape(tried.shape) <= cuts[:, None]
+        n_low = np.cumprod(is_low & (tried < high[:, None]), axis=1).sum(axis=1)
+        low, high = ranks[rows, n_low], ranks[rows, n_low + 1]
+    least, most = forward(np.array([-_SEARCH_LIMIT, _SEARCH_LIMIT])).astype(float)
+    return np.where(most <= cuts, np.inf, np.where(least > cuts, -np.inf, _float_of(low)))
+
+
+def _float_of(ranks: Array) -> Array:
+    values: Array = np.copysign(np.abs(ranks).view(float), ranks)
+    return values

@@ -1,0 +1,87 @@
+"""What a tree's subtitles and legend say."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.folding import FoldedTree, Folding, NodeKind
+from treeviz.analysis.rows import RoutedRows
+from treeviz.model.outcomes import OutcomeKind
+from treeviz.scene.captions import Key
+from treeviz.util.text import clean, counted
+from treeviz.views.tree.styles import ColorScale
+from treeviz.wording.clauses import way_to
+from treeviz.wording.counts import support_notes
+from treeviz.wording.nodes import NodeWords
+from treeviz.wording.numbers import percents, short
+from treeviz.wording.origin import caveat, reading_notes
+from treeviz.wording.outcomes import meaning, prediction_texts
+from treeviz.wording.signs import Signs
+
+_KEYED_CLASSES = 30
+
+
+def subtitles(
+    facts: Facts, folding: Folding, folded: FoldedTree, signs: Signs, why_folded: str
+) -> Iterator[str]:
+    tree, root = facts.tree, folding.root
+    if warning := caveat(tree.origin):
+        yield warning
+    if root:
+        yield f"From node #{tree.ids[root]}, where {way_to(facts, root, signs)}"
+    if facts.row:
+        alone = ", the path alone" * folding.request.path_only
+        yield f"The highlighted row{alone}: {prediction_texts(tree, facts.path[-1:])[0]}"
+    if why_folded:
+        hidden = int(folded.n_leaves[folded.where(NodeKind.FOLDED, NodeKind.REST)].sum())
+        if hidden:
+            total = tree.shape.leaf_count[root]
+            yield f"Folded {why_folded}: {hidden:,} of {total:,} leaves are hidden"
+
+
+def bar_keys(labels: Sequence[Any], colors: Sequence[str]) -> Iterator[Key]:
+    for label, color in list(zip(labels, colors))[:_KEYED_CLASSES]:
+        yield Key(clean(label).replace("\n", " "), (color,), about_marks=True)
+    yield Key("bar: class shares", about_marks=True)
+
+
+def node_keys(
+    facts: Facts, folded: FoldedTree, words: NodeWords, scale: ColorScale | None, signs: Signs
+) -> Iterator[Key]:
+    tree, outcomes = facts.tree, facts.tree.outcomes
+    if scale:
+        signed = outcomes.kind is OutcomeKind.CONTRIBUTION
+        low, high = (short(end, 3, signed) for end in (scale.low, scale.high))
+        yield Key(high, scale.swatches(), f"{meaning(tree)}: {low}", about_marks=True)
+    if not outcomes.kind.is_prediction or outcomes.n_outputs > 1:
+        yield Key(f"leaf: {meaning(tree)}", only_without_marks=scale is not None)
+    if facts.data:
+        yield from _data_keys(facts.data)
+    else:
+        with_shares = any(len(phrases) > 1 for phrases in words.detail.values)
+        yield from map(Key, support_notes(tree, with_shares))
+    if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
+        yield Key("#id: open it with root=id")
+    yield from map(Key, reading_notes(tree, signs))
+
+
+def _data_keys(data: RoutedRows) -> Iterator[Key]:
+    target = data.target
+    if target and not target.classes and not np.isnan(target.values).all():
+        span = f"{short(np.nanmin(target.values))} to {short(np.nanmax(target.values))}"
+        chart = f"chart: target ({span}) against the feature; level lines: means"
+    else:
+        chart = "chart: rows by feature value; line: threshold"
+    yield Key(chart, about_marks=True)
+    yield Key("edge width: rows", about_marks=True)
+    yield Key(f"n: rows of the data ({data.n_rows:,} in all)")
+    if stuck := len(data.routed.stuck):
+        yield Key(f"{counted(stuck, 'row')} found no branch and reached no leaf")
+    [mean] = data.mean_scores(np.zeros(1, np.intp))
+    if target and not np.isnan(mean):
+        if target.classes:
+            yield Key(f"{percents(mean)}% right in all")
+        else:
+            yield Key(f"MAE: mean absolute error ({short(mean, 3)} in all)")

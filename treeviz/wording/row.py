@@ -1,0 +1,34 @@
+"""The highlighted row's value at each split that it passes."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from treeviz.analysis.rows import RoutedRows
+from treeviz.model.schema import Coding
+from treeviz.model.tree import TreeData
+from treeviz.util.cells import is_blank
+from treeviz.util.columns import Array
+from treeviz.util.text import clean
+from treeviz.wording.categories import category_name
+from treeviz.wording.numbers import shown_value
+
+
+def row_values(tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array) -> list[str]:
+    """`thresholds` are those shown on the edges that it takes, which its values must agree with."""
+    return list(map(partial(_value, tree, row), splits.tolist(), thresholds.tolist()))
+
+
+def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str:
+    position = int(tree.feature[split])
+    feature = tree.features[position]
+    cell = row.routed.binding.cell(0, feature)
+    if tree.branches.compares[split + 1] and not np.isnan(number := row.numbers(position)[0]):
+        return shown_value(float(number), [] if math.isnan(threshold) else [threshold])
+    code = row.codes(position)[0] if feature.categories else np.nan
+    if np.isnan(code):
+        return "missing" if is_blank(cell) else f"{clean(cell)} (missing)"
+    if code >= 0 and feature.coding is not Coding.VALUE:
+        return category_name(feature, int(code))
+    return clean(cell)
