@@ -36,6 +36,10 @@ def _is_catboost(source: Any) -> bool:
     return _made_by(source, "catboost") or _has_keys(source, "features_info", "scale_and_bias")
 
 
+def _is_pipeline(source: Any) -> bool:
+    return _made_by(source, "sklearn") and hasattr(source, "steps")
+
+
 @hookimpl
 def treeviz_readers() -> list[Reader]:
     models = "treeviz.readers.models"
@@ -48,5 +52,6 @@ def treeviz_readers() -> list[Reader]:
         Reader("xgboost", f"{models}.xgboost:read", _is_xgboost),
         Reader("lightgbm", f"{models}.lightgbm:read", _is_lightgbm),
         Reader("catboost", f"{models}.catboost:read", _is_catboost),
+        Reader("pipeline", "treeviz.readers.pipeline.translate:read_pipeline", _is_pipeline),
         Reader("scikit-learn", f"{models}.sklearn:read", lambda s: _made_by(s, "sklearn")),
     ]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import warnings
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from treeviz.model.cuts import LIGHTGBM_ZERO
 from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision
+from treeviz.model.tree import TreeData
 from treeviz.routing.cityhash import category_hash
 from treeviz.routing.program import Reading
 from treeviz.tables.table import Numbers, Table, as_table, distinct
@@ -18,10 +19,6 @@ from treeviz.util.cells import Matcher, is_missing
 from treeviz.util.columns import Coded
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.text import counted
-
-if TYPE_CHECKING:
-    from treeviz.model.tree import TreeData
-
 
 _ALWAYS_CODED = (Coding.CODE, Coding.ARRAY_CODE)
 _CODED_IN_ARRAYS = (*_ALWAYS_CODED, Coding.NAMED_CODE, Coding.PART_NAMED_CODE)

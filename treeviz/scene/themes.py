@@ -3,7 +3,6 @@
 import colorsys
 from dataclasses import dataclass, replace
 
-from treeviz.layout.placement import Connectors
 from treeviz.scene.colors import hex_color, mix
 from treeviz.scene.outlines import Outline
 
@@ -29,7 +28,7 @@ class Theme:
     split_outline: Outline = Outline.ROUND
     leaf_outline: Outline = Outline.ROUND
     plain_leaves: bool = False
-    connectors: Connectors = Connectors.SQUARE
+    straight_edges: bool = False
     arrows: bool = False
 
     def quieter(self, color: str) -> str:
@@ -72,7 +71,7 @@ THEMES = {
         split_outline=Outline.SAWTOOTH,
         leaf_outline=Outline.BULGED,
         plain_leaves=True,
-        connectors=Connectors.STRAIGHT,
+        straight_edges=True,
         arrows=True,
     ),
 }

@@ -25,10 +25,6 @@ def read(model: Any) -> Model | Wrapper:
     name = type(model).__name__
     if hasattr(model, "best_estimator_"):
         return Wrapper(model.best_estimator_)
-    if hasattr(model, "steps"):
-        from treeviz.readers.pipeline import read_pipeline  # slow to import
-
-        return read_pipeline(model)
     if hasattr(model, "tree_"):
         return Model(1, lambda _: _classic_tree(model, model, _origin(model)))
     if hasattr(model, "_predictors"):

@@ -130,8 +130,8 @@ class Fitter:
 
     def _place(self, measured: Measured, packing: Packing, direction: Direction) -> _Trial:
         diagram, spacing, cells = measured.diagram, measured.spacing, self.ruler.cells
-        shape = Connectors(self.options.connectors or diagram.theme.connectors)
-        connectors = Connectors.SQUARE if cells else shape
+        themed = Connectors.STRAIGHT if diagram.theme.straight_edges else Connectors.SQUARE
+        connectors = Connectors.SQUARE if cells else Connectors(self.options.connectors or themed)
         thickening = 0 if cells else max(style.width for style in diagram.edge_style.values) - 0.1
         arrangement = Arrangement(
             packing,
