@@ -10,6 +10,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow
 import pytest
 import sklearn
 import xgboost
@@ -224,6 +225,8 @@ def test_every_kind_of_table():
         *(shuffled, shuffled.convert_dtypes(), shuffled.rename(columns=str.upper)),
         *(
             pl.DataFrame(shuffled.to_dict("list")),
+            pyarrow.table(shuffled.to_dict("list")),
+            pd.concat([shuffled, shuffled[["extra"]]], axis=1),
             shuffled.to_dict("records"),
             shuffled.to_dict("list"),
         ),

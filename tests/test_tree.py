@@ -8,6 +8,8 @@ from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow
 import pytest
 
 import treeviz
@@ -223,3 +225,14 @@ def test_thresholds_are_shown_short_and_routed_exactly():
     assert "≤ 5.45" in text and "≤ 0.002" in text
     assert treeviz.load(source).classify({"x": 5.45, "y": 0}) == "b"
     assert "> 5.449999999999999" in treeviz.render(source, row={"x": 5.45, "y": 0})
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pyarrow.table])
+def test_every_frame_library_gives_the_same_picture(frame):
+    source = {"sky": {"sun": "go", None: "ask", "rain": {"wind <= 2": ["go", "stay"]}}}
+    columns = {"sky": ["sun", None, "rain"], "wind": [None, 1, 3], "y": ["go", "go", "stay"]}
+    expected = treeviz.render(source, "svg", data=columns, target="y", row=2)
+    table = frame(columns)
+    assert treeviz.load(source).predict(table).tolist() == ["go", "ask", "stay"]
+    assert treeviz.render(source, "svg", data=table, target="y", row=2) == expected
+    assert treeviz.render(source, "svg", data=table, target=table["y"], row=table[2:]) == expected

@@ -14,7 +14,8 @@ from treeviz.model.schema import Coding, Feature
 from treeviz.model.tree import TreeData
 from treeviz.routing.cityhash import category_hash
 from treeviz.routing.route import Routed, route_row, route_table
-from treeviz.tables.table import Table, as_table, distinct
+from treeviz.tables.intake import as_column, as_table
+from treeviz.tables.table import Table
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError, RowError
 
@@ -80,15 +81,13 @@ def _split_target(table: Table, target: Any) -> tuple[Table, Table | None]:
         return table, None
     if isinstance(target, str):
         position = table.require(target)
-        return table.without(position), replace(
-            table, width=1, column=lambda _: table.column(position)
-        )
-    column = target if hasattr(target, "iloc") and target.ndim == 1 else np.asarray(target)
-    if column.shape not in ((table.n_rows,), (table.n_rows, 1)):
+        return table.without(position), table.only(position)
+    answers = as_column(target)
+    if answers is None or answers.n_rows != table.n_rows:
         raise OptionError(
             f"target must be a column's name, or one value for each of the {table.n_rows:,} rows"
         )
-    return table, Table(table.n_rows, 1, lambda _: column if column.ndim == 1 else column[:, 0])
+    return table, answers
 
 
 def _with_category_names(tree: TreeData, routed: Routed) -> TreeData:
@@ -101,7 +100,7 @@ def _with_category_names(tree: TreeData, routed: Routed) -> TreeData:
         if table is None or position is None:
             return feature
         names = {
-            category_hash(value): str(value) for value in distinct(table.column(position)).values
+            category_hash(value): str(value) for value in table.column(position).distinct().values
         }
         return replace(feature, labels=tuple(map(names.get, feature.categories, feature.labels)))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.model.tree import TreeData
 from treeviz.routing.route import Routed
-from treeviz.tables.table import Table, distinct
+from treeviz.tables.table import Table
 from treeviz.util.cells import Matcher
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError, RowError, listed, quoted
@@ -51,7 +51,7 @@ def read_target(tree: TreeData, table: Table, position: int) -> Target:
         labels.append(value)
         return len(labels) - 1
 
-    codes = distinct(table.column(position)).map(code).array(float)
+    codes = table.column(position).distinct().map(code).array(float)
     return Target(codes, tuple(labels))
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,14 +63,8 @@ def parse_row(text: str) -> int | Table:
         for cell in (values.values() if isinstance(values, dict) else values)
     ]
     names = tuple(values) if isinstance(values, dict) else None
-    return Table(
-        1,
-        len(cells),
-        lambda position: [cells[position]],
-        names,
-        is_text=True,
-        ordered=names is None,
-    )
+    table = Table.of_text(1, len(cells), lambda position: [cells[position]], names)
+    return replace(table, ordered=names is None)
 
 
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {

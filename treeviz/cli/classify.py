@@ -19,8 +19,8 @@ from treeviz.readers.options import LoadOptions
 from treeviz.routing.binding import Binding
 from treeviz.routing.route import route_table
 from treeviz.routing.table_files import wanted_by
+from treeviz.tables.columns import ArrayColumn
 from treeviz.tables.options import TableOptions
-from treeviz.tables.table import distinct
 from treeviz.util.collector import without_collector
 from treeviz.util.errors import OptionError
 from treeviz.util.names import name_key
@@ -108,7 +108,7 @@ class _Run:
         if found.ndim > 1:
             texts = [" ".join(map(str, outputs)) for outputs in found.tolist()]
         else:
-            texts = distinct(found).map(str).tolist()
+            texts = ArrayColumn(found).distinct().map(str).tolist()
         failures = sorted({*routed.stuck.tolist(), *batch.faults})
         for row in failures:
             texts[row] = ""

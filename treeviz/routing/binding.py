@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,7 +15,8 @@ from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision
 from treeviz.model.tree import TreeData
 from treeviz.routing.cityhash import category_hash
 from treeviz.routing.program import Reading
-from treeviz.tables.table import Numbers, Table, as_table, distinct
+from treeviz.tables.intake import as_table
+from treeviz.tables.table import Numbers, Table
 from treeviz.util.cells import Matcher, is_missing
 from treeviz.util.columns import Coded
 from treeviz.util.errors import RowError, listed, quoted
@@ -118,16 +120,16 @@ class Binding:
         if position is None:
             return self.numbers(feature)
         column = table.column(position)
-        if str(getattr(column, "dtype", "")) == "category" and _keeps_codes(feature, column):
-            own = np.asarray(column.cat.codes)
-            return Numbers(np.where(own < 0, np.nan, own))
+        own = column.categories()
+        if own is not None and _keeps_codes(feature, own.values):
+            return Numbers(np.where(own.codes < 0, np.nan, own.codes))
         if feature.coding in (_CODED_IN_ARRAYS if table.all_numbers else _ALWAYS_CODED):
             values, invalid = self.numbers(feature)
             if self.tree.inputs.precision is Precision.FLOAT32:
                 values = np.floor(np.clip(values, -1, 1e9).astype(np.float32)).astype(float)
             unseen = np.abs(values) >= len(feature.categories)
             return Numbers(np.where(unseen, -1, np.trunc(values)), invalid)
-        codes = self._named_codes(feature, distinct(column)).array(float)
+        codes = self._named_codes(feature, column.distinct()).array(float)
         return Numbers(codes, (codes < 0) if feature.closed else None)
 
     def _named_codes(self, feature: Feature, cells: Coded[Any]) -> Coded[float]:
@@ -161,7 +163,7 @@ class Binding:
         names: tuple[Any, ...] = self.tree.inputs.names
         if table.native is not None and not self.by_name:
             return table.native
-        import pandas
+        import pandas  # optional, and only a live Pipeline needs it
 
         if names:
             positions = [
@@ -174,13 +176,9 @@ class Binding:
         return frame.set_axis(list(names), axis=1)
 
     def _typed(self, column: int, position: int) -> Any:
-        cells = self.table.column(position)
-        if hasattr(cells, "iloc"):
-            return cells.reset_index(drop=True)
-        if not isinstance(cells, list):
-            return np.asarray(cells)
+        cells = self.table.column(position).cells()
         if not self.table.is_text:
-            return [math.nan if cell is None else cell for cell in cells]
+            return cells
         for feature in self.tree.features:
             if feature.column == column and feature.categories and not feature.made_by:
                 codes = self.codes(feature).values.tolist()
@@ -194,11 +192,10 @@ class Binding:
         return numbers
 
 
-def _keeps_codes(feature: Feature, column: Any) -> bool:
+def _keeps_codes(feature: Feature, given: Sequence[Any]) -> bool:
     """Whether a pandas column's own codes must do, because the model lacks the names."""
     if feature.coding is not Coding.PART_NAMED_CODE:
         return feature.coding is Coding.CODE
-    given = column.cat.categories.tolist()
     return len(given) == len(feature.categories) and all(
         known in (name, f"category {code}")
         for code, (known, name) in enumerate(zip(feature.categories, given))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
 from treeviz.routing.compiler import program_for
 from treeviz.routing.program import Reading
-from treeviz.tables.table import Table, as_row, as_table
+from treeviz.tables.columns import ArrayColumn
+from treeviz.tables.intake import as_row, as_table
+from treeviz.tables.table import Table
 from treeviz.util.cells import is_ambiguous, is_blank, to_number
 from treeviz.util.columns import Array, objects
 from treeviz.util.errors import RowError, listed, quoted
@@ -125,7 +127,9 @@ def _route(binding: Binding) -> Routed:
     pipeline = binding.tree.pipeline
     if pipeline is not None and (binding.table.native is not None or pipeline.fills_from_rows):
         with suppress(RowError):
-            return Routed(binding, _run(Binding(pipeline.tree, _unnamed(binding.encoded))))
+            return Routed(
+                binding, _run(Binding(pipeline.tree, replace(binding.encoded, names=None)))
+            )
     return Routed(binding, _run(binding))
 
 
@@ -136,18 +140,15 @@ def first_steps(tree: TreeData, nodes: Array, values: Array) -> Array:
     """
     cells = values.ravel()
     table = Table(
-        len(cells), len(tree.inputs.names), lambda _: cells, all_numbers=cells.dtype.kind == "f"
+        len(cells),
+        len(tree.inputs.names),
+        lambda _: ArrayColumn(cells),
+        all_numbers=cells.dtype.kind == "f",
     )
     program = program_for(tree)
     read, faults = Binding(tree, table).read(program.readings[program.reads[nodes[0]]])
     states = np.repeat(nodes, values.shape[1])
     return program.step(states, read, faults).reshape(values.shape) % tree.n_nodes
-
-
-def _unnamed(table: Table) -> Table:
-    return Table(
-        table.n_rows, table.width, table.column, None, table.native, all_numbers=table.all_numbers
-    )
 
 
 def _run(binding: Binding) -> Array:

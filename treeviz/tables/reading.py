@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -70,11 +69,11 @@ class TableFile:
         )
 
     def table(self, rows: list[list[str]]) -> Table:
-        column = cache(lambda position: list(map(itemgetter(position), rows)))
+        def cells(position: int) -> list[str]:
+            return list(map(itemgetter(position), rows))
+
         layout = self.layout
-        return Table(
-            len(rows), layout.width, column, layout.names, is_text=True, decimal=layout.decimal
-        )
+        return Table.of_text(len(rows), layout.width, cells, layout.names, layout.decimal)
 
     def batches(self) -> Iterator[Batch]:
         reader, width, skipped = self._reader, self.layout.width, self.layout.skipped_lines

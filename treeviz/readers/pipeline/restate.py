@@ -15,7 +15,7 @@ from treeviz.model.cuts import boundaries
 from treeviz.model.schema import Feature
 from treeviz.model.tree import TreeData
 from treeviz.readers.pipeline.search import last_at_most
-from treeviz.readers.pipeline.trace import Column
+from treeviz.readers.pipeline.trace import TracedColumn
 from treeviz.routing.route import first_steps
 from treeviz.util.columns import Array, Coded, objects
 
@@ -36,7 +36,7 @@ class Restater:
             takes_other=old.takes_other.copy(),
         )
 
-    def feature(self, position: int, column: Column) -> Feature:
+    def feature(self, position: int, column: TracedColumn) -> Feature:
         old = self.tree.features[position]
         if column.source is None:
             return replace(old, name=column.name, made_by=column.made_by)
@@ -55,7 +55,7 @@ class Restater:
         self._missing(column, nodes, sides)
         return feature
 
-    def _children(self, column: Column, nodes: Array, raw: list[Any]) -> Array | None:
+    def _children(self, column: TracedColumn, nodes: Array, raw: list[Any]) -> Array | None:
         """Where each raw value goes at each split; None if a step refuses one of them."""
         try:
             encoded = column.forward(np.array(raw) if column.categories is None else objects(raw))
@@ -65,7 +65,7 @@ class Restater:
             encoded = np.where(encoded == 0, np.nan, encoded)
         return first_steps(self.tree, nodes, np.tile(encoded, (len(nodes), 1)))
 
-    def _categories(self, column: Column, nodes: Array, sides: Array) -> tuple[Any, ...]:
+    def _categories(self, column: TracedColumn, nodes: Array, sides: Array) -> tuple[Any, ...]:
         known = [*(column.categories or ()), *column.missing_values]
         probes = [math.nan if value in column.missing_values else value for value in known]
         self._set_members(column, nodes, probes)
@@ -77,14 +77,14 @@ class Restater:
         branches.takes_other[sides] = False if unseen is None else sides == unseen[:, 0]
         return tuple(known)
 
-    def _thresholds(self, column: Column, sides: Array) -> None:
+    def _thresholds(self, column: TracedColumn, sides: Array) -> None:
         raw_cut = last_at_most(column.forward, self.tree.edge_cuts[sides[0]])
         strict = ties_go_high(self.branches.comparison[sides[0]]) & np.isfinite(raw_cut)
         self.branches.threshold[sides] = np.where(strict, np.nextafter(raw_cut, np.inf), raw_cut)
         self.branches.comparison[sides[:, ~strict]] = [[Comparison.AT_MOST], [Comparison.ABOVE]]
 
     def _with_missing_numbers(
-        self, feature: Feature, column: Column, old: Feature, nodes: Array
+        self, feature: Feature, column: TracedColumn, old: Feature, nodes: Array
     ) -> Feature:
         """Adds the raw numbers that an imputer, or the model itself, takes for missing."""
         markers = [*old.missing_values, *[0.0] * self.zero_is_missing]
@@ -102,7 +102,7 @@ class Restater:
             feature, missing_values=tuple(sorted({*found, *map(float, column.missing_values)}))
         )
 
-    def _set_members(self, column: Column, nodes: Array, values: list[Any]) -> None:
+    def _set_members(self, column: TracedColumn, nodes: Array, values: list[Any]) -> None:
         children = self._children(column, nodes, values)
         assert children is not None
         sides = np.concatenate([nodes + 1, self.tree.shape.end[nodes + 1]])
@@ -112,7 +112,7 @@ class Restater:
         )
         self.branches = replace(self.branches, members=self.branches.members.put(sides, members))
 
-    def _missing(self, column: Column, nodes: Array, sides: Array) -> None:
+    def _missing(self, column: TracedColumn, nodes: Array, sides: Array) -> None:
         branches, children = self.branches, self._children(column, nodes, [math.nan])
         learned = branches.learned_missing[sides].any(axis=0) & (column.categories is None)
         taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]

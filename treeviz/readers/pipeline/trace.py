@@ -25,7 +25,7 @@ class Untraceable(Exception):
 
 
 @dataclass(frozen=True)
-class Column:
+class TracedColumn:
     """A column at some point in the pipeline. Without a `source`, it mixes several raw ones."""
 
     name: str
@@ -42,11 +42,11 @@ class Column:
             values = stage(values)
         return values
 
-    def then(self, stage: Callable[[Array], Array]) -> Column:
+    def then(self, stage: Callable[[Array], Array]) -> TracedColumn:
         return replace(self, stages=(*self.stages, stage))
 
 
-def trace(step: Any, columns: list[Column]) -> list[Column]:
+def trace(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     # By exact name, since a subclass may transform in any way.
     kind = (
         type(step).__name__ if type(step).__module__.startswith(("sklearn.", "imblearn.")) else ""
@@ -85,7 +85,7 @@ def trace(step: Any, columns: list[Column]) -> list[Column]:
     return _mixed(step, columns)
 
 
-def _output_names(step: Any, columns: list[Column]) -> list[str]:
+def _output_names(step: Any, columns: list[TracedColumn]) -> list[str]:
     names = getattr(step, "feature_names_in_", [column.name for column in columns])
     try:
         return list(map(str, step.get_feature_names_out(names)))
@@ -93,9 +93,10 @@ def _output_names(step: Any, columns: list[Column]) -> list[str]:
         raise Untraceable from None
 
 
-def _mixed(step: Any, columns: list[Column]) -> list[Column]:
+def _mixed(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     return [
-        Column(name, None, made_by=type(step).__name__) for name in _output_names(step, columns)
+        TracedColumn(name, None, made_by=type(step).__name__)
+        for name in _output_names(step, columns)
     ]
 
 
@@ -130,7 +131,7 @@ def _absent(values: Array) -> Array:
     return np.isnan(values) if values.dtype.kind == "f" else np.array(list(map(is_missing, values)))
 
 
-def _marking(step: Any, column: Column) -> Column:
+def _marking(step: Any, column: TracedColumn) -> TracedColumn:
     marker = step.missing_values
     markers = column.missing_values if is_missing(marker) else (marker,)
     return replace(column, missing_values=markers, handles_missing=True)
@@ -142,7 +143,7 @@ def _fill(statistic: Any, values: Array) -> Array:
     return values
 
 
-def _imputed(step: Any, columns: list[Column]) -> list[Column]:
+def _imputed(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     filled = [
         _marking(step, column).then(partial(_fill, statistic))
         for column, statistic in zip(columns, step.statistics_)
@@ -157,7 +158,7 @@ def _present_only(values: Array) -> Array:
     return values
 
 
-def _imputed_from_rows(step: Any, columns: list[Column]) -> list[Column]:
+def _imputed_from_rows(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     """Present values pass unchanged; only the live step can say where missing ones go."""
     names, kept = (
         getattr(step, "feature_names_in_", [c.name for c in columns]),
@@ -171,14 +172,14 @@ def _imputed_from_rows(step: Any, columns: list[Column]) -> list[Column]:
     return filled + (_indicators(step.indicator_, columns) if step.add_indicator else [])
 
 
-def _indicators(step: Any, columns: list[Column]) -> list[Column]:
+def _indicators(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     return [
         _marking(step, columns[at]).then(lambda v: _absent(v).astype(float))
         for at in step.features_
     ]
 
 
-def _encoded(step: Any, columns: list[Column]) -> list[Column]:
+def _encoded(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     names = _output_names(step, columns)
     widths = getattr(step, "_n_features_outs", [len(names) // len(columns)] * len(columns))
     filler = np.array([known[0] for known in step.categories_], object)
@@ -187,7 +188,7 @@ def _encoded(step: Any, columns: list[Column]) -> list[Column]:
         column = columns[at]
         keeps_values = all(getattr(stage, "func", None) is _fill for stage in column.stages)
         if column.source is None or not (keeps_values or column.categories is not None):
-            encoded.append(Column(names[output], None, made_by=type(step).__name__))
+            encoded.append(TracedColumn(names[output], None, made_by=type(step).__name__))
             continue
         if column.categories is None:
             # NaN is routed as missing, but to an encoder None is a category of its own.

@@ -13,7 +13,7 @@ from treeviz.model.sources import Wrapper
 from treeviz.model.tree import LivePipeline, TreeData
 from treeviz.readers.models.common import model_inputs
 from treeviz.readers.pipeline.restate import Restater
-from treeviz.readers.pipeline.trace import Column, Untraceable, trace
+from treeviz.readers.pipeline.trace import TracedColumn, Untraceable, trace
 from treeviz.util.columns import Coded
 
 
@@ -38,7 +38,7 @@ def read_pipeline(pipeline: Any) -> Wrapper:
 
 def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
     if inputs.named:
-        import pandas
+        import pandas  # optional; a Pipeline that has column names was fitted on a frame
 
         rows = pandas.DataFrame(rows).set_axis(list(inputs.names), axis=1)
     elif hasattr(steps[0], "build_analyzer"):  # a vectoriser, which takes one column of documents
@@ -50,8 +50,10 @@ def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
     return rows
 
 
-def _columns(tree: TreeData, steps: list[Any], inputs: Inputs) -> list[Column]:
-    columns: list[Column] | None = [Column(name, at) for at, name in enumerate(inputs.names)]
+def _columns(tree: TreeData, steps: list[Any], inputs: Inputs) -> list[TracedColumn]:
+    columns: list[TracedColumn] | None = [
+        TracedColumn(name, at) for at, name in enumerate(inputs.names)
+    ]
     maker = ""
     for step in steps:
         if columns is None and hasattr(step, "n_features_in_"):
@@ -74,9 +76,9 @@ def _columns(tree: TreeData, steps: list[Any], inputs: Inputs) -> list[Column]:
     ]
 
 
-def _unknown(names: Any, count: int, maker: str) -> list[Column]:
+def _unknown(names: Any, count: int, maker: str) -> list[TracedColumn]:
     names = [f"{maker} output {at}" for at in range(count)] if names is None else names
-    return [Column(str(name), None, made_by=maker) for name in names]
+    return [TracedColumn(str(name), None, made_by=maker) for name in names]
 
 
 def _is_sparse(steps: list[Any]) -> bool:

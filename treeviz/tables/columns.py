@@ -1,0 +1,111 @@
+"""One column of a table, whatever holds its cells."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from treeviz.util.columns import Array, Coded
+from treeviz.util.errors import RowError
+
+
+class Column(ABC):
+    @abstractmethod
+    def cell(self, row: int) -> Any:
+        """As a plain Python value."""
+
+    @abstractmethod
+    def rows(self, span: slice) -> Column: ...
+
+    @abstractmethod
+    def cells(self) -> Any:
+        """A list, an array or a pandas Series: something that a pandas frame can be made of."""
+
+    def floats(self) -> Array | None:
+        """The cells as float64, if that can be had without looking at each one."""
+        return None
+
+    def distinct(self) -> Coded[Any]:
+        try:
+            return self._distinct()
+        except TypeError as error:
+            raise RowError(f"each cell must hold one plain value ({error})") from None
+
+    @abstractmethod
+    def _distinct(self) -> Coded[Any]: ...
+
+    def categories(self) -> Coded[Any] | None:
+        """A pandas category column's own codes, in which -1 is a missing value."""
+        return None
+
+
+class ListColumn(Column):
+    def __init__(self, values: list[Any]) -> None:
+        self.values = values
+
+    def cell(self, row: int) -> Any:
+        return unboxed(self.values[row])
+
+    def rows(self, span: slice) -> Column:
+        return ListColumn(self.values[span])
+
+    def cells(self) -> Any:
+        return [math.nan if value is None else value for value in self.values]
+
+    def _distinct(self) -> Coded[Any]:
+        return Coded.of(self.values)
+
+
+class TextColumn(ListColumn):
+    """Cells that were typed, or read from a file with the given decimal mark."""
+
+    def __init__(self, values: list[str], decimal: str) -> None:
+        self.values, self.decimal = values, decimal
+
+    def rows(self, span: slice) -> Column:
+        return TextColumn(self.values[span], self.decimal)
+
+    def floats(self) -> Array | None:
+        text, commas = "\0".join(self.values), self.decimal in (",", ";")
+        if "_" in text or (commas and "." in text):
+            return None  # `float` would take these, and read them wrongly
+        cells = text.replace(",", ".").split("\0") if commas else self.values
+        cells = [cell or "nan" for cell in cells] if "" in cells else cells
+        try:
+            numbers = np.fromiter(map(float, cells), float, len(cells))
+        except ValueError:
+            return None
+        return numbers if len(numbers) == len(self.values) else None
+
+
+class ArrayColumn(Column):
+    def __init__(self, values: Array) -> None:
+        self.values = values
+
+    def cell(self, row: int) -> Any:
+        return unboxed(self.values[row])
+
+    def rows(self, span: slice) -> Column:
+        return ArrayColumn(self.values[span])
+
+    def cells(self) -> Any:
+        return self.values
+
+    def floats(self) -> Array | None:
+        return self.values.astype(float, copy=False) if holds_numbers(self.values) else None
+
+    def _distinct(self) -> Coded[Any]:
+        if holds_numbers(self.values):
+            return Coded.distinct(self.values)
+        return Coded.of(self.values.tolist())
+
+
+def holds_numbers(array: Array) -> bool:
+    return array.dtype.kind in "biuf"
+
+
+def unboxed(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
