@@ -275,6 +275,14 @@ def test_a_png_too_large_to_open_is_folded_or_refused():
         treeviz.render(SKY, "png", size=(100, 100), dpi=1000)
 
 
+def test_an_older_matplotlib_that_is_already_loaded_asks_for_a_restart(monkeypatch):
+    monkeypatch.setattr(matplotlib, "__version__", "3.10.0")
+    monkeypatch.setattr(matplotlib, "__version_info__", (3, 10, 0))
+    with pytest.raises(TreevizError, match=r"3\.10\.0 is loaded.*restart"):
+        treeviz.render(SKY, "png")
+    assert "stay" in treeviz.render(SKY, "svg")
+
+
 def test_text_formats_never_import_matplotlib():
     program = (
         "import sys, treeviz\n"

@@ -12,6 +12,7 @@ from graphviz.backend.execute import run_check
 from treeviz.plugins import Job, OptionError, OutputError, PixelBudget
 from treeviz_backends import INSTALL_DOT
 from treeviz_backends.graphviz.dot import DotRuler, source
+from treeviz_backends.matplotlib_version import require_matplotlib
 
 _LONGEST_SIDE = 32_767  # past this, dot silently shrinks a PNG
 
@@ -27,6 +28,7 @@ def draw(job: Job) -> Iterator[str] | str | bytes:
             )
         return source(job.layout(DotRuler(), marks=False), family, options.pinned is not False)
 
+    require_matplotlib()
     from treeviz_backends.fonts import FontRuler, bundled_font  # it imports matplotlib
 
     class Ruler(DotRuler, FontRuler):
