@@ -1,5 +1,7 @@
-"""Rewrites docs/options.md from the option dataclasses."""
+"""Rewrites docs/options.md and treeviz/api/keywords.py from the option dataclasses."""
 
+import ast
+import inspect
 from pathlib import Path
 
 from treeviz.readers.options import LoadOptions
@@ -17,6 +19,14 @@ INTRODUCTION = """# Options
 `python docs/make_options.py` writes this page.
 """
 
+KEYWORDS_HEAD = '''"""The options, for editors and type checkers. Written by docs/make_options.py."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from treeviz.views.options import NodeInfo
+'''
+
 
 def page() -> str:
     honoured: dict[str, set[str]] = {}
@@ -29,13 +39,30 @@ def page() -> str:
     lines += ["\n## Drawing\n", "| Option | Meaning | Formats |", "|---|---|---|"]
     for name, spec in specs(Options).items():
         formats = [format for format, names in honoured.items() if name in names]
-        choices = f" One of {', '.join(f'`{c}`' for c in spec.choices)}." * bool(spec.choices)
         where = "all" if len(formats) == len(honoured) else ", ".join(formats)
         lines.append(
-            f"| `{name}` | {spec.help}{choices}{' Python only.' * spec.python_only} | {where} |"
+            f"| `{name}` | {spec.explanation}{' Python only.' * spec.python_only} | {where} |"
         )
     return "\n".join(lines) + "\n"
 
 
+def keywords() -> str:
+    """Type checkers read `**options` only from a TypedDict, and attributes only from a class."""
+    classes = {"LoadKeywords(TypedDict": LoadOptions, "Keywords(LoadKeywords": Options}
+    lines = [KEYWORDS_HEAD]
+    for head, declared in classes.items():
+        lines.append(f"\nclass {head}, total=False):")
+        source = inspect.getsource(declared)
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.AnnAssign) and ast.unparse(node.target) in specs(declared):
+                name = ast.unparse(node.target)
+                lines.append(f"    {name}: {ast.get_source_segment(source, node.annotation)}")
+                lines.append(f'    """{specs(declared)[name].help}"""')
+        lines.append("")
+    return "\n".join(lines)
+
+
 if __name__ == "__main__":
-    Path(__file__).with_name("options.md").write_text(page(), "utf-8")
+    docs = Path(__file__).parent
+    (docs / "options.md").write_text(page(), "utf-8")
+    (docs.parent / "treeviz" / "api" / "keywords.py").write_text(keywords(), "utf-8")

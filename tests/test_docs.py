@@ -42,9 +42,9 @@ def test_links_lead_somewhere(page):
 
 def test_generated_pages_are_current(tmp_path):
     docs = ROOT / "docs"
-    assert runpy.run_path(str(docs / "make_options.py"))["page"]() == (
-        docs / "options.md"
-    ).read_text("utf-8")
+    maker = runpy.run_path(str(docs / "make_options.py"))
+    assert maker["page"]() == (docs / "options.md").read_text("utf-8")
+    assert maker["keywords"]() == (ROOT / "treeviz" / "api" / "keywords.py").read_text("utf-8")
     runpy.run_path(str(ROOT / "examples" / "gallery.py"))["main"](tmp_path)
     assert (tmp_path / "gallery.md").read_text("utf-8") == (docs / "gallery.md").read_text("utf-8")
     assert sorted(os.listdir(tmp_path / "gallery")) == sorted(os.listdir(docs / "gallery"))

@@ -6,50 +6,65 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from treeviz.api import notebook
-from treeviz.api.pipeline import Output, produce
-from treeviz.api.planning import format_of
+from treeviz.api.keywords import Keywords, LoadKeywords
+from treeviz.api.pipeline import Output, produce, standard_output
+from treeviz.api.planning import format_of, split_options
 from treeviz.api.reading import read_tree
 from treeviz.layout.leaves import unit_coordinates
-from treeviz.plugins.job import Stream
 from treeviz.readers.options import LoadOptions
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError
 from treeviz.util.files import Content, refuse_overwrite, write_files
+from treeviz.util.options import lists_options
+from treeviz.views.options import Options
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    pass
 
-def coordinates(source: Any, **options: Any) -> Array:
-    """The textbook's unit x and y for each node, in preorder. It takes the options of `load`."""
-    return unit_coordinates(read_tree(source, LoadOptions(**options)).shape)
+
+@lists_options(LoadOptions)
+def coordinates(source: Any, **options: Unpack[LoadKeywords]) -> Array:
+    """The textbook's unit x and y for each node, in preorder."""
+    reading, drawing = split_options(options)
+    for name in drawing.given():
+        raise OptionError(f"{name} does not apply to coordinates, which are the textbook's")
+    return unit_coordinates(read_tree(source, reading).shape)
 
 
 @overload
 def render(
-    source: Any, format: Literal["txt", "dot", "svg", "html"] = ..., **options: Any
+    source: Any, format: Literal["txt", "dot", "svg", "html"] = ..., **options: Unpack[Keywords]
 ) -> str: ...
 @overload
-def render(source: Any, format: Literal["png", "pdf"], **options: Any) -> bytes: ...
+def render(source: Any, format: Literal["png", "pdf"], **options: Unpack[Keywords]) -> bytes: ...
 @overload
-def render(source: Any, format: str, **options: Any) -> str | bytes: ...
-def render(source: Any, format: str = "txt", **options: Any) -> str | bytes:
+def render(source: Any, format: str, **options: Unpack[Keywords]) -> str | bytes: ...
+@lists_options(LoadOptions, Options)
+def render(source: Any, format: str = "txt", **options: Unpack[Keywords]) -> str | bytes:
     """The drawing: a str for txt, dot, svg and html, and bytes for png and pdf."""
     return _whole(_draw(source, format, options))
 
 
+@lists_options(LoadOptions, Options)
 def save(
-    source: Any, path: str | os.PathLike[str], *, format: str | None = None, **options: Any
+    source: Any,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    **options: Unpack[Keywords],
 ) -> None:
     """Draw to a file, in the format that its suffix names. The file is replaced atomically."""
     refuse_overwrite([Path(path)], [source, options.get("data")])
     write_files([(Path(path), _draw(source, format or format_of(Path(path)), options))])
 
 
-def show(source: Any, format: str | None = None, **options: Any) -> None:
+@lists_options(LoadOptions, Options)
+def show(source: Any, format: str | None = None, **options: Unpack[Keywords]) -> None:
     """Print the tree, or in a notebook display it: as SVG, or with format="html" the explorer."""
     if notebook.in_notebook():
         text_only = any(options.get(name) is not None for name in ("width", "charset", "color"))
@@ -64,14 +79,11 @@ def show(source: Any, format: str | None = None, **options: Any) -> None:
         )
 
 
-def plot(source: Any, ax: Axes | None = None, **options: Any) -> Axes:
+@lists_options(LoadOptions, Options)
+def plot(source: Any, ax: Axes | None = None, **options: Unpack[Keywords]) -> Axes:
     """Draw on matplotlib Axes, fitted to them; without `ax`, on a new pyplot figure."""
     paint_on: Callable[[Axes | None], Axes] = _draw(source, "axes", options)
     return paint_on(ax)
-
-
-def standard_output() -> Stream:
-    return Stream(getattr(sys.stdout, "encoding", None) or "utf-8", sys.stdout.isatty())
 
 
 def _draw(source: Any, format: str, options: Mapping[str, Any]) -> Any:

@@ -1,6 +1,7 @@
 """The whole way from a source to finished output, for Python and the command alike."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,3 +47,7 @@ def produce(
         paint = resolve(backend.name, backend.draw)
         results.append(paint(job))
     return results
+
+
+def standard_output() -> Stream:
+    return Stream(getattr(sys.stdout, "encoding", None) or "utf-8", sys.stdout.isatty())

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from treeviz.api.drawing import standard_output
-from treeviz.api.pipeline import Output, produce
+from treeviz.api.pipeline import Output, produce, standard_output
 from treeviz.api.planning import format_of
 from treeviz.cli import arguments
 from treeviz.plugins.registry import registry

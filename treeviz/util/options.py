@@ -1,15 +1,20 @@
 """Options declared as dataclass fields, and checked by their annotations."""
 
+import inspect
 import math
+from collections.abc import Callable
 from dataclasses import field, fields
 from functools import cache
+from inspect import Parameter
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
 from treeviz.util.errors import OptionError, quoted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ACCEPTED: dict[type, Any] = {int: Integral, float: Real, bool: bool | np.bool_, str: str}
 _KIND_NAMES = {int: "a whole number", float: "a number", bool: "True or False", str: "text"}
@@ -22,6 +27,11 @@ class Spec(NamedTuple):
     python_only: bool
     kind: type | None = None  # None for an option that is checked where it is used
     choices: tuple[str, ...] = ()
+
+    @property
+    def explanation(self) -> str:
+        choices = ", ".join(f"`{choice}`" for choice in self.choices)
+        return f"{self.help} One of {choices}." if choices else self.help
 
 
 def option(
@@ -44,6 +54,22 @@ def _typed(spec: Spec, annotation: Any) -> Spec:
     if get_origin(kinds[0]) is Literal:
         return spec._replace(kind=str, choices=get_args(kinds[0]))
     return spec._replace(kind=kinds[0]) if kinds[0] in _KIND_NAMES else spec
+
+
+def lists_options(*declared: type) -> Callable[[Function], Function]:
+    """Makes `help` and notebooks show the options that a function takes as `**options`."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        options = {name: spec for each in declared for name, spec in specs(each).items()}
+        named = [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in options]
+        lines = (f"    {name}: {spec.explanation}" for name, spec in options.items())
+        function.__doc__ = "\n".join([function.__doc__ or "", "", "Options:", *lines])
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *named])
+        return function
+
+    return decorate
 
 
 def check_options(options: Any) -> None:
