@@ -19,7 +19,7 @@ INTRODUCTION = """# Options
 `python docs/make_options.py` writes this page.
 """
 
-KEYWORDS_HEAD = '''"""The options, for editors and type checkers. Written by docs/make_options.py."""
+KEYWORDS_HEAD = '''"""The options, for type checkers. Written by docs/make_options.py."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
@@ -53,8 +53,8 @@ def keywords() -> str:
     for head, declared in classes.items():
         lines.append(f"\nclass {head}, total=False):")
         source = inspect.getsource(declared)
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.AnnAssign) and ast.unparse(node.target) in specs(declared):
+        for node in ast.iter_child_nodes(ast.parse(source).body[0]):
+            if isinstance(node, ast.AnnAssign):
                 name = ast.unparse(node.target)
                 lines.append(f"    {name}: {ast.get_source_segment(source, node.annotation)}")
                 lines.append(f'    """{specs(declared)[name].help}"""')

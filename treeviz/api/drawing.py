@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from treeviz.api import notebook
-from treeviz.api.keywords import Keywords, LoadKeywords
 from treeviz.api.pipeline import Output, produce, standard_output
 from treeviz.api.planning import format_of, split_options
 from treeviz.api.reading import read_tree
@@ -24,7 +23,7 @@ from treeviz.views.options import Options
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    pass
+    from treeviz.api.keywords import Keywords, LoadKeywords
 
 
 @lists_options(LoadOptions)

@@ -1,4 +1,4 @@
-"""The options, for editors and type checkers. Written by docs/make_options.py."""
+"""The options, for type checkers. Written by docs/make_options.py."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
@@ -78,5 +78,3 @@ class Keywords(LoadKeywords, total=False):
     """A table to route through the tree and chart on it."""
     target: Any
     """The column of data that holds the true answers."""
-    size: Any
-    """Fit a page: slide, a4, letter, or inches such as 8x5."""
