@@ -20,6 +20,8 @@ from support import (
     width_in_dot,
 )
 from treeviz.layout.leaves import leaves_layout
+from treeviz.layout.tidy import tidy_layout
+from treeviz.model.shape import Shape
 from treeviz.plugins import CellRuler
 
 
@@ -120,6 +122,11 @@ def test_nothing_overlaps_in_cells(layout, align_leaves):
 def test_spans_hold_wide_parents():
     shape = treeviz.load({"a": {1: {"b": {1: "x", 2: "y"}}, 2: "z"}}).shape
     assert leaves_layout(shape, np.array([1.0, 6, 1, 1, 2])).tolist() == [4, 3, 2.5, 3.5, 7]
+
+
+def test_the_worked_example_of_squeezing():
+    shape, breadth = Shape(np.array([-1, 0, 0, 2, 2, 2, 2, 2])), np.array([2.0, 10, *[2] * 6])
+    assert tidy_layout(shape, breadth, shape.depth + 1.0)[1:].tolist() == [5, 11, 3, 5, 7, 9, 11]
 
 
 def test_tidy_spreads_small_siblings_evenly():

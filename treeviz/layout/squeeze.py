@@ -4,14 +4,14 @@ Contour packing centres every parent, which holds whole subtrees rigid. Here onl
 kept: neighbours stay apart, and a parent stays between its first and last child. Those rules all
 point from left to right, so the least width is a longest path, found in one pass.
 
-Take three boxes of width 2 in a row, under a parent of width 2 whose left neighbour is a leaf of
-width 6. Centred, the parent sits over the middle box, and the drawing is 10 wide:
+Take a leaf of width 10 beside a parent P with five children, each of width 2. With P centred, the
+drawing is 16 wide:
 
-    [  leaf  ][P]                 [  leaf  ][P]
-           [a][b][c]     ->       [a] [b]   [c]
+    [  leaf  ]P_              [  leaf  ]P_
+          a_b_c_d_e_    ->      a_b_c_d_e_
 
-Pushing every node as far left as the rules allow puts the parent at 7 and its last child under
-it, so 8 is the least width. Pushing right within that width gives each node's other limit. Nodes
+Pushing every node as far left as the rules allow puts P's centre at 11, and its last child under
+it, so the least width is 12. Pushing right within that width gives each node's other limit. Nodes
 start between their limits, near where they were, and a few rounds then pull each parent back
 towards the middle of its children wherever there is slack.
 """

@@ -108,6 +108,7 @@ def _add_texts(axes: Axes, texts: Texts, scene: Scene, ruler: FontRuler) -> Iter
         "language": ruler.language,
         "in_layout": False,
         "clip_on": True,
+        "zorder": PathPatch.zorder,  # so that the order of adding is the order of painting
     }
     names: Sequence[str | None] = [None] * len(texts.x)
     if texts.role is TextRole.HEADING and texts.group is not None:
