@@ -235,11 +235,18 @@ def test_labels_stay_text(visit):
     assert page.title() == HOSTILE and page.locator("img").count() == 0
 
 
+# A line's height is taken as one em. The browser's own figure adds the font's leading, which is
+# blank and varies from font to font.
 MEASURE = """(font) => {
   if (font) document.documentElement.setAttribute('font-family', font);
   const box = (e) => (({x, y, width, height}) => [x, y, width, height])(e.getBoundingClientRect());
-  return [...document.querySelectorAll('text')]
-    .map(t => [...box(t), ...box(t.parentNode.querySelector('rect'))]);
+  return [...document.querySelectorAll('text')].map((text) => {
+    const [left, , width] = box(text);
+    const toScreen = text.getScreenCTM();
+    const em = parseFloat(getComputedStyle(text).fontSize) * toScreen.d;
+    const baseline = text.getStartPositionOfChar(0).matrixTransform(toScreen).y;
+    return [left, baseline - 0.8 * em, width, em, ...box(text.parentNode.querySelector('rect'))];
+  });
 }"""
 
 
