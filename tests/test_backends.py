@@ -140,7 +140,7 @@ def test_cell_widths_agree_with_wcwidth():
 
 
 def test_the_built_in_widths_are_dejavus():
-    from treeviz_backends.fonts import FontRuler
+    from treeviz_backends.fonts.ruler import FontRuler
 
     characters = [*map(chr, range(32, 127)), *"≤≥≈…"]
     np.testing.assert_allclose(
@@ -250,13 +250,27 @@ def test_cjk_needs_no_set_up_and_other_gaps_warn_once(recwarn):
 
 
 def test_han_letterforms_follow_the_script_beside_them():
-    from treeviz_backends.fonts import FontRuler
+    from treeviz_backends.fonts.ruler import FontRuler
 
     for texts, language in ((["😀", "骨"], "zh-Hans"), (["骨", "かな"], "ja"), (["a"], None)):
         ruler = FontRuler(None)
         for text in texts:
             ruler.spell([text])
         assert ruler.language == language
+
+
+def test_matplotlibs_font_list_is_left_alone():
+    program = (
+        "import sys, treeviz; from matplotlib.font_manager import fontManager as fonts\n"
+        "from noto_cjk_sans_jp_regular import FONT_PATH\n"
+        "before = list(fonts.ttflist)\n"
+        "treeviz.render(sys.argv[1], 'png'); treeviz.plot(sys.argv[1]).figure.canvas.draw()\n"
+        "treeviz.render(sys.argv[1], 'pdf', font=str(FONT_PATH))\n"
+        "assert fonts.ttflist == before"
+    )
+    subprocess.run(
+        [sys.executable, "-W", "error::UserWarning", "-c", program, WATERMELON], check=True
+    )
 
 
 def test_a_chosen_font():

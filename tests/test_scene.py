@@ -9,7 +9,7 @@ from PIL import Image
 
 from treeviz.plugins import Coded, Dots, Paint, Paths, Rectangles, Scene, TextRole, Texts
 from treeviz.scene.scene import Groups
-from treeviz_backends.fonts import FontRuler
+from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.figures import saved
 from treeviz_backends.matplotlib.raster import png
 from treeviz_backends.svg import document

@@ -11,8 +11,8 @@ from graphviz.backend.execute import run_check
 
 from treeviz.plugins import Job, OptionError, OutputError, PixelBudget
 from treeviz_backends import INSTALL_DOT
+from treeviz_backends.fonts.version import require_matplotlib
 from treeviz_backends.graphviz.dot import DotRuler, source
-from treeviz_backends.matplotlib_version import require_matplotlib
 
 _LONGEST_SIDE = 32_767  # past this, dot silently shrinks a PNG
 
@@ -29,7 +29,7 @@ def draw(job: Job) -> Iterator[str] | str | bytes:
         return source(job.layout(DotRuler(), marks=False), family, options.pinned is not False)
 
     require_matplotlib()
-    from treeviz_backends.fonts import FontRuler, bundled_font  # it imports matplotlib
+    from treeviz_backends.fonts.ruler import FontRuler  # it imports matplotlib
 
     class Ruler(DotRuler, FontRuler):
         """Real fonts, in Graphviz's line spacing."""
@@ -42,14 +42,14 @@ def draw(job: Job) -> Iterator[str] | str | bytes:
     else:
         layout = job.layout(ruler, marks=False)
     ruler.warn_of_missing()
-    text = "".join(source(layout, ruler.families[0], pinned=True))
-    fonts = [bundled_font(), *([Path(family).resolve()] if Path(family).suffix else [])]
+    text = "".join(source(layout, ruler.faces[0].family, pinned=True))
+    fonts = [Path(face.file) for face in ruler.faces]
     output = _run_dot(text, [f"-T{job.format}", *flags], fonts)
     return output.decode() if job.format == "svg" else output
 
 
 def _run_dot(text: str, flags: list[str], fonts: list[Path]) -> bytes:
-    """dot learns of the bundled font from its environment, which `graphviz.pipe` cannot set."""
+    """dot learns of our fonts from its environment, which `graphviz.pipe` cannot set."""
     with TemporaryDirectory() as folder:
         environment = dict(os.environ)
         usual = Path(environment.get("FONTCONFIG_FILE", "/etc/fonts/fonts.conf"))

@@ -4,13 +4,13 @@ from functools import partial
 from typing import Any
 
 from treeviz.plugins import Job, PixelBudget
-from treeviz_backends.matplotlib_version import require_matplotlib
+from treeviz_backends.fonts.version import require_matplotlib
 
 
 def draw(job: Job) -> Any:
     """For the format "axes", a function that paints on the Axes that it is given."""
     require_matplotlib()
-    from treeviz_backends.fonts import FontRuler  # it needs a recent matplotlib
+    from treeviz_backends.fonts.ruler import FontRuler  # it needs a recent matplotlib
 
     ruler = FontRuler(job.options.font)
     # A PNG needs no Figure, and importing that takes longer than drawing most trees.

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
 
 from treeviz.plugins import Coded, Job, OptionError, Page, Scene, TextRole, Texts
-from treeviz_backends.fonts import FontRuler, regular
+from treeviz_backends.fonts.faces import DEFAULT_FACE, FaceProperties
+from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
 
 _LARGEST_ON_AXES = 14.0  # points; in keeping with the rest of a figure
@@ -45,7 +46,7 @@ def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
 
 def saved(scene: Scene, ruler: FontRuler, format: str) -> str | bytes:
     # Type 3 fonts draw the wrong glyph where glyphs have no names, as in emoji fonts.
-    nameless = len(ruler.families) > 1 and any("CJK" not in family for family in ruler.families[1:])
+    nameless = any("CJK" not in face.family for face in ruler.faces[1:] if face != DEFAULT_FACE)
     settings: Any = {
         key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
     }
@@ -104,7 +105,7 @@ def _add_texts(axes: Axes, texts: Texts, scene: Scene, ruler: FontRuler) -> Iter
         "va": "baseline",
         "parse_math": False,
         "usetex": False,
-        "fontproperties": regular(ruler.families, texts.size),
+        "fontproperties": FaceProperties(ruler.faces, texts.size),
         "language": ruler.language,
         "in_layout": False,
         "clip_on": True,

@@ -16,7 +16,7 @@ from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from treeviz.plugins import Array, Scene, Texts, channels
-from treeviz_backends.fonts import FontRuler
+from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.png import encode
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
 

@@ -1,0 +1,1 @@
+"""Real fonts for every character: installed ones first, then the bundled CJK font."""
