@@ -149,9 +149,7 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
 def valid_file(kind, folder):
     table, signal, labels = frame()
     if kind == "catboost":
-        import catboost
-
-        model = fit_catboost(catboost.CatBoostClassifier, table.iloc[:, :2], labels)
+        model = fit_catboost("CatBoostClassifier", table.iloc[:, :2], labels)
         model.save_model(str(folder / "m"), format="json")
         document = json.loads((folder / "m").read_bytes())
         return json.dumps({**document, "model_info": {}}).encode()

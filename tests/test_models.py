@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 
-import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -410,6 +409,10 @@ def test_lightgbm_linear_and_lone_leaves():
     assert lone.n_nodes == 1 and lone.classify(X[0]) == pytest.approx(signal.mean())
 
 
+def catboost():
+    return pytest.importorskip("catboost")
+
+
 def fit_catboost(kind, X, y, **parameters):
     settings = {
         "iterations": 3,
@@ -418,7 +421,7 @@ def fit_catboost(kind, X, y, **parameters):
         "allow_writing_files": False,
         "thread_count": 1,
     }
-    return kind(**settings, **parameters).fit(X, y)
+    return getattr(catboost(), kind)(**settings, **parameters).fit(X, y)
 
 
 @pytest.mark.parametrize("policy", ["SymmetricTree", "Depthwise", "Lossguide"])
@@ -427,7 +430,7 @@ def test_catboost(policy, nan_mode, tmp_path):
     X, _, labels = numbers()
     extra = {} if policy == "SymmetricTree" else {"min_data_in_leaf": 60}
     model = fit_catboost(
-        catboost.CatBoostClassifier, X, labels, grow_policy=policy, nan_mode=nan_mode, **extra
+        "CatBoostClassifier", X, labels, grow_policy=policy, nan_mode=nan_mode, **extra
     )
     model.save_model(str(tmp_path / "model.json"), format="json")
     for index, source in enumerate((model, tmp_path / "model.json", model)):
@@ -450,7 +453,7 @@ def test_catboost_one_hot_categories_of_every_length(tmp_path):
     table = pd.DataFrame(
         {"name": np.array(names, object)[picks], "k": rng.integers(1000, 1003, 600)}
     )
-    model = catboost.CatBoostRegressor(
+    model = catboost().CatBoostRegressor(
         iterations=12,
         depth=6,
         learning_rate=1,
@@ -458,10 +461,10 @@ def test_catboost_one_hot_categories_of_every_length(tmp_path):
         verbose=0,
         allow_writing_files=False,
     )
-    pool = catboost.Pool(table, picks**2 + table["k"] * 9, cat_features=["name", "k"])
+    pool = catboost().Pool(table, picks**2 + table["k"] * 9, cat_features=["name", "k"])
     model.fit(pool).save_model(str(tmp_path / "model.json"), format="json", pool=pool)
     table.loc[:20, "name"] = "never seen"
-    expected = model.calc_leaf_indexes(catboost.Pool(table, cat_features=["name", "k"]))
+    expected = model.calc_leaf_indexes(catboost().Pool(table, cat_features=["name", "k"]))
     for index in range(12):
         np.testing.assert_array_equal(treeviz.load(model, index).apply(table), expected[:, index])
     from treeviz.routing.cityhash import category_hash
@@ -475,7 +478,7 @@ def test_catboost_one_hot_categories_of_every_length(tmp_path):
 def test_catboost_target_statistics_are_drawn_but_not_routed():
     table, signal, _ = frame()
     table = table.assign(city=table["city"].astype(object).fillna("none"))[["age", "city"]]
-    model = fit_catboost(catboost.CatBoostRegressor, table, signal, cat_features=["city"])
+    model = fit_catboost("CatBoostRegressor", table, signal, cat_features=["city"])
     assert "target statistic of city" in treeviz.render(model, width=200)
     with pytest.raises(TreevizError, match="cannot route on 'target statistic of city'"):
         treeviz.load(model).apply(table)
@@ -489,13 +492,17 @@ def test_catboost_target_statistics_are_drawn_but_not_routed():
         ensemble.HistGradientBoostingClassifier(),
         xgboost.XGBRegressor(),
         lightgbm.LGBMClassifier(),
-        catboost.CatBoostRegressor(),
     ],
     ids=lambda model: type(model).__name__,
 )
 def test_unfitted_models(model):
     with pytest.raises(TreevizError, match="fitted"):
         treeviz.load(model)
+
+
+def test_an_unfitted_catboost_model():
+    with pytest.raises(TreevizError, match="fitted"):
+        treeviz.load(catboost().CatBoostRegressor())
 
 
 def test_clear_errors(tmp_path):
