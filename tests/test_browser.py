@@ -2,6 +2,7 @@
 
 import itertools
 import xml.etree.ElementTree as ET
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 import treeviz
 from browser import CHROMIUM, chromium
+from pictures import CASES
 from support import SKY, WATERMELON, fitted, layout_of, noisy_model, overlapping, random_tree
 from treeviz.plugins import TextRole, Texts, flatten
 from treeviz.testing import AWKWARD_LABELS
@@ -110,6 +112,25 @@ def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_le
             (placed.edges() - np.multiply(placed.origin, 10)).ravel(),
             atol=0.05,
         )
+
+
+@pytest.mark.parametrize("case", ["classic", "classic-right", "default", "scatter", "histograms"])
+def test_the_page_paints_the_shapes_that_the_svg_file_does(visit, case):
+    source, options = CASES[case]
+    script = """[...document.querySelectorAll(':is(rect, circle, path):not(.ring, .fold *)')]
+        .filter((shape) => shape.getAttribute('d') !== '' && shape.closest('g[transform], #edges'))
+        .map((shape) => shape.tagName + shape.getAttribute('fill'))"""
+    in_file = Counter(visit(source, "svg", **options).evaluate(script))
+    page = visit(source, **options)
+    assert in_file and not in_file - Counter(page.evaluate(script))
+
+    placed = layout_of(source, **options | {"data": None, "target": None, "row": None})
+    heads = [item.points for item in flatten(placed).items if getattr(item, "caps_line", 0)]
+    drawn = " ".join(p.get_attribute("d") for p in page.locator("#edges path:not([stroke])").all())
+    corners = np.array(drawn.translate(str.maketrans("Mz,", "   ")).split(), float)
+    assert bool(heads) == case.startswith("classic")
+    expected = np.concatenate(heads) - np.multiply(placed.origin, 10) if heads else np.zeros(0)
+    np.testing.assert_allclose(corners, expected.ravel(), atol=0.05)
 
 
 def test_a_folded_page_matches_pythons_layout_of_what_is_left(visit):
