@@ -1,8 +1,7 @@
 """Which nodes to show. Every way of hiding nodes is decided here, and only here."""
 
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,11 @@ class NodeKind(IntEnum):
     REST = 4  # several hidden siblings; it sits where the first of them would
 
 
+@cache
+def _among(kinds: tuple[NodeKind, ...]) -> Array:
+    return np.array([kind in kinds for kind in NodeKind])
+
+
 class FoldRequest(NamedTuple):
     root: int | None = None  # a node's id
     max_depth: int | None = None
@@ -32,8 +36,7 @@ class FoldRequest(NamedTuple):
     path_only: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class FoldedTree:
+class FoldedTree(NamedTuple):
     """The nodes to show, in preorder."""
 
     nodes: Array  # their positions in the whole tree
@@ -44,7 +47,7 @@ class FoldedTree:
 
     def where(self, *kinds: NodeKind) -> Array:
         """The positions of the nodes of these kinds."""
-        return np.flatnonzero(np.array([kind in kinds for kind in NodeKind]).take(self.kind))
+        return np.flatnonzero(_among(kinds).take(self.kind))
 
 
 class _Queue(NamedTuple):

@@ -1,7 +1,6 @@
 """True answers, matched to what a tree predicts."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +12,7 @@ from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError, RowError, listed, quoted
 
 
-@dataclass(frozen=True, eq=False)
-class Target:
+class Target(NamedTuple):
     """Numbers, or positions in `classes`; NaN where the answer is missing."""
 
     values: Array

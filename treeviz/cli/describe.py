@@ -1,4 +1,7 @@
-"""The commands that answer in words: explain, rules, info, convert and backends."""
+"""The commands that answer in words: explain, rules, info, convert and backends.
+
+Each imports what only it needs as it runs, so that the other commands start quickly.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,9 +10,7 @@ from typing import Any
 import click
 
 from treeviz.api.reading import read_data, read_model
-from treeviz.api.rules import Rules
 from treeviz.cli import arguments
-from treeviz.exports.portable.writing import to_json
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
 from treeviz.plugins.registry import registry, resolve
@@ -20,7 +21,6 @@ from treeviz.tables.options import TableOptions
 from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError, RowError
 from treeviz.util.text import counted, one_line
-from treeviz.wording.explanation import explain_row
 from treeviz.wording.origin import place_in_model, reading_notes, which_tree
 from treeviz.wording.outcomes import meaning
 from treeviz.wording.signs import UNICODE_SIGNS
@@ -47,7 +47,8 @@ def explain(
     **given: Any,
 ) -> int:
     """Show each test that a row meets, and its leaf."""
-    from treeviz.tables.reading import open_table  # slow to import
+    from treeviz.tables.reading import open_table
+    from treeviz.wording.explanation import explain_row
 
     if (table is None) != isinstance(row, Table):
         raise OptionError("give either --row name=value,... or a TABLE")
@@ -80,6 +81,8 @@ def explain(
 @arguments.source_arguments()
 def rules(source: str, output: Path | None, format: str | None, **given: Any) -> None:
     """List one if-then rule for each leaf."""
+    from treeviz.api.rules import Rules
+
     as_csv = format == "csv" or (
         format is None and output is not None and output.suffix.lower() == ".csv"
     )
@@ -95,6 +98,8 @@ def rules(source: str, output: Path | None, format: str | None, **given: Any) ->
 @arguments.source_arguments()
 def convert(source: str, output: Path | None, **given: Any) -> None:
     """Write the tree as portable JSON, which needs no model library."""
+    from treeviz.exports.portable.writing import to_json
+
     arguments.deliver(
         [to_json(arguments.open_tree(source, LoadOptions(**given)))], output, [source], utf8=True
     )

@@ -6,6 +6,7 @@ Along, each node takes: a fork that holds only connectors, its label, a short st
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,8 +51,7 @@ class Arrangement:
         return self.packing is Packing.LEAVES or self.direction is Direction.DOWN
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
+class Placement(NamedTuple):
     across: Array
     fork_start: Array
     label_end: Array

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import SourceError
 from treeviz.util.limits import check_size
 
+_NO_TREE = "the model's nodes do not form a tree"
 
-@dataclass(frozen=True)
-class CategorySplit:
+
+class CategorySplit(NamedTuple):
     left: tuple[int, ...]
     right: tuple[int, ...]
     unseen_left: bool
@@ -55,9 +57,8 @@ def binary_tree(
     origin: Origin,
 ) -> TreeData:
     """`features` need only hold the tested features that are more than a plain number."""
-    ids, parent = _preorder(splits)
-    shape, n_nodes = Shape(parent), len(ids)
-    above = ids[parent[1:]]
+    ids, shape = _preorder(splits)
+    n_nodes, above = len(ids), ids[shape.parent[1:]]
     is_left = splits.left[above] == ids[1:]
 
     def per_edge(column: Array | int) -> Array:
@@ -93,25 +94,29 @@ def binary_tree(
     )
 
 
-def _preorder(splits: BinarySplits) -> tuple[Array, Array]:
-    """The nodes that can be reached from the root, and each one's parent among them."""
-    check_size(len(splits.left))
-    left, right = splits.left.tolist(), splits.right.tolist()
-    order, stack = [], [splits.root]
-    for _ in left:
-        node = stack.pop()
-        order.append(node)
-        if left[node] >= 0:
-            stack += (right[node], left[node])
-        elif not stack:
-            break
-    ids = np.array(order, np.intp)
-    if stack or ids.min() < 0 or np.bincount(ids).max() > 1:
-        raise SourceError("the model's nodes do not form a tree")
-    parent = np.full(len(left), -1)
-    positions = np.flatnonzero(splits.left[ids] >= 0)
-    parent[splits.left[ids[positions]]] = parent[splits.right[ids[positions]]] = positions
-    return ids, parent[ids]
+def _preorder(splits: BinarySplits) -> tuple[Array, Shape]:
+    """The nodes that can be reached from the root, and their shape. It works a level at a time."""
+    left, right, n_stored = splits.left, splits.right, len(splits.left)
+    check_size(n_stored)
+    levels, level, n_nodes = [], np.array([splits.root]), 1
+    while len(forks := level[left[level] >= 0]):
+        level = np.concatenate([left[forks], right[forks]])
+        levels.append((forks, level[: len(forks)], level[len(forks) :]))
+        n_nodes += len(level)
+        if n_nodes > n_stored or level.min() < 0:
+            raise SourceError(_NO_TREE)
+        check_size(n_nodes, len(levels))
+    size, position = np.ones(n_stored, np.intp), np.zeros(n_stored, np.intp)
+    for forks, lefts, rights in reversed(levels):
+        size[forks] += size[lefts] + size[rights]
+    ids, parent = np.full(n_nodes, splits.root), np.full(n_nodes, -1)
+    for forks, lefts, rights in levels:
+        at = position[forks]
+        for children, places in ((lefts, at + 1), (rights, at + 1 + size[lefts])):
+            position[children], ids[places], parent[places] = places, children, at
+    if np.bincount(ids).max() > 1:
+        raise SourceError(_NO_TREE)
+    return ids, Shape(parent, size[ids])
 
 
 def _reordered(outcomes: Outcomes, ids: Array, used: Array) -> Outcomes:

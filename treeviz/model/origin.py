@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Trait(Enum):
@@ -10,13 +10,11 @@ class Trait(Enum):
     MET_NO_MISSING_NUMBERS = auto()  # XGBoost then sends them to the high side everywhere
 
 
-@dataclass(frozen=True)
-class VoteWeight:
+class VoteWeight(NamedTuple):
     weight: float
 
 
-@dataclass(frozen=True)
-class AfterBestRound:
+class AfterBestRound(NamedTuple):
     """Early stopping chose an earlier round than this tree's."""
 
     best_round: int

@@ -24,6 +24,10 @@ class Interval:
     high_included: bool = True
     excluded: tuple[Any, ...] = ()
 
+    @property
+    def has_cut(self) -> bool:
+        return self.low > -math.inf or self.high < math.inf
+
     def holds(self, value: Any) -> bool:
         number = to_number(value)
         return (

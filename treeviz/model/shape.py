@@ -10,13 +10,9 @@ from treeviz.util.columns import Array
 class Shape:
     """Nodes in preorder: the subtree of node `i` is the range from `i` up to `end[i]`."""
 
-    def __init__(self, parent: Array) -> None:
-        self.parent = parent
-        self.n_nodes = len(parent)
-        sizes = [1] * self.n_nodes
-        for node, above in zip(range(self.n_nodes - 1, 0, -1), parent[:0:-1].tolist()):
-            sizes[above] += sizes[node]
-        self.size: Array = np.array(sizes, np.intp)
+    def __init__(self, parent: Array, size: Array | None = None) -> None:
+        self.parent, self.n_nodes = parent, len(parent)
+        self.size = _subtree_sizes(parent) if size is None else size
         self.end: Array = np.arange(self.n_nodes) + self.size
         self.is_leaf: Array = self.size == 1
 
@@ -64,3 +60,10 @@ class Shape:
     def path(self, node: int) -> Array:
         """The nodes from the root down to `node`."""
         return np.flatnonzero(self.end[: node + 1] > node)
+
+
+def _subtree_sizes(parent: Array) -> Array:
+    sizes = [1] * len(parent)
+    for node, above in zip(range(len(parent) - 1, 0, -1), parent[:0:-1].tolist()):
+        sizes[above] += sizes[node]
+    return np.array(sizes, np.intp)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from treeviz.model.tree import TreeData
 
@@ -26,9 +26,8 @@ class Model:
         return Model(self.count, lambda index: change(self.tree(index)))
 
 
-@dataclass(frozen=True)
-class Wrapper:
+class Wrapper(NamedTuple):
     """A source that holds another, as a Pipeline holds its model. Any reader may know the inner."""
 
     inner: Any
-    restate: Callable[[TreeData], TreeData] = lambda tree: tree
+    restate: Callable[[TreeData], TreeData] | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from treeviz.util.columns import Array
 from treeviz.util.limits import check_size
 
 
-@dataclass(frozen=True)
-class LivePipeline:
+class LivePipeline(NamedTuple):
     """A fitted Pipeline's steps, and its tree as that reads their output."""
 
     transform: Callable[[Any], Any]

@@ -53,7 +53,8 @@ class Opener(NamedTuple):
         read = self.reader_for(source)
         found = None if read is None else read(source)
         if isinstance(found, Wrapper):
-            return self._from_object(found.inner, leaf_allowed=False).map(found.restate)
+            inner = self._from_object(found.inner, leaf_allowed=False)
+            return inner.map(found.restate) if found.restate else inner
         return found
 
     def _from_object(self, source: Any, leaf_allowed: bool) -> Model:

@@ -76,8 +76,7 @@ class CategoryJumps:
         return np.where(found, found, otherwise)
 
 
-@dataclass(frozen=True, eq=False)
-class Program:
+class Program(NamedTuple):
     readings: list[Reading]
     reads: Array  # for each state, a position in `readings`, or STOPPED
     cut: Array  # for each state, the largest value that is LOW

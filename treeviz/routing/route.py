@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ NO_DEFAULT: Any = object()
 _DENSE_CELLS = 1 << 23  # a sparse matrix is made dense this many cells at a time
 
 
-@dataclass(frozen=True, eq=False)
-class Routed:
+class Routed(NamedTuple):
     """`nodes` holds each row's leaf, or the split at which no branch took it."""
 
     binding: Binding

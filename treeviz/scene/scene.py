@@ -5,7 +5,6 @@ like shapes, held as columns; those within one batch may be painted in any order
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -22,8 +21,7 @@ class Paint(NamedTuple):
     dashes: tuple[float, ...] = ()  # lengths on and off, in stroke widths
 
 
-@dataclass(frozen=True, eq=False)
-class Paths:
+class Paths(NamedTuple):
     """Straight-sided paths with the same number of points each. One that is filled is closed."""
 
     points: Array  # for each path and point, x and y
@@ -33,8 +31,7 @@ class Paths:
     group: None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Rectangles:
+class Rectangles(NamedTuple):
     x: Array
     y: Array
     width: Array
@@ -44,8 +41,7 @@ class Rectangles:
     outline: Outline = Outline.SQUARE
 
 
-@dataclass(frozen=True, eq=False)
-class Dots:
+class Dots(NamedTuple):
     x: Array  # of the centre
     y: Array
     radius: float
@@ -60,8 +56,7 @@ class TextRole(Enum):
     CAPTION = auto()  # it is set flush left, so its start must not move
 
 
-@dataclass(frozen=True, eq=False)
-class Texts:
+class Texts(NamedTuple):
     """Single lines of one size."""
 
     text: Coded[str]
@@ -77,8 +72,7 @@ class Texts:
 Item: TypeAlias = Paths | Rectangles | Dots | Texts
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
+class Groups(NamedTuple):
     """What shapes belong together. An item's `group` column holds positions in these."""
 
     centres: Array
@@ -86,8 +80,7 @@ class Groups:
     tooltips: Callable[[], Sequence[str]]
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(NamedTuple):
     """Groups never overlap, so a run of items that have groups may be painted group by group."""
 
     width: float

@@ -82,6 +82,8 @@ class Coded(Generic[T]):
 
     def put(self, rows: Array | list[int], other: Coded[T]) -> Coded[T]:
         """A copy in which `rows` hold the rows of `other`."""
+        if not len(rows):
+            return self
         codes = self.codes.copy()
         codes[rows] = other.codes + len(self.values)
         return Coded(codes, [*self.values, *other.values])

@@ -62,8 +62,12 @@ class ClauseWording:
         return Condition(name, predicate.test, predicate.takes_missing, text)
 
     def clause(self, position: int, predicate: Predicate) -> str:
-        name, feature = self.name(position), self.features[position]
-        test = shortest_form(predicate.test, feature, position in self.closed)
+        name, test = self.name(position), predicate.test
+        if isinstance(test, Interval) and test.has_cut and not test.excluded:
+            text = self._range(name, test)
+            return f"({text} or missing)" if predicate.expects_missing else text
+        feature = self.features[position]
+        test = shortest_form(test, feature, position in self.closed)
         if test == ANY_VALUE and feature.refusal:
             return name
         if test in (NO_VALUE, ANY_VALUE, ANY_NUMBER):

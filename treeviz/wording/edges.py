@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def edge_labels(observed: ObservedEdges, signs: Signs) -> EdgeLabels:
         numbers[comparing], shown[comparing] = thresholds.text.array(), thresholds.value
 
     at, comparison = predicates.comparisons
-    words = objects([f"{signs.of(each)} " for each in Comparison])[comparison] + numbers[at]
+    words = _prefixes(signs)[comparison] + numbers[at]
     words[predicates.expects_missing[at]] += " or missing"
     labels = labels.put(at, Coded(np.arange(len(at)), words.tolist()))
 
@@ -62,6 +63,11 @@ def edge_labels(observed: ObservedEdges, signs: Signs) -> EdgeLabels:
         texts = map(wording.label, edges[at].tolist(), map(Predicate, tests, *missing))
         labels = labels.put(at, Coded.of(texts))
     return EdgeLabels(labels, shown)
+
+
+@cache
+def _prefixes(signs: Signs) -> Array:
+    return objects([f"{signs.of(each)} " for each in Comparison])
 
 
 class _CompoundWording:

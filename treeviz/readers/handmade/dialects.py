@@ -20,6 +20,7 @@ _EQUALS_NAME = re.compile(r"([^<>=!]*[^<>=!\s])\s*==?\s*([^=?\s][^=?]*)\??\s*")
 _ANSWERS = {1: True, "是": True, "yes": True, "y": True}
 _ANSWERS |= {0: False, "否": False, "不是": False, "no": False, "n": False}
 _LONGEST_TEST = 1_000
+_MOST_BITS = 200
 
 
 class Malformed(Exception):
@@ -76,16 +77,20 @@ def parser_for(root: Any, swap_sides: bool) -> Parser:
 
 def single_value(value: Any, role: str) -> Any:
     """A single value, out of any numpy wrapping."""
+    if type(value) is str or (type(value) is int and value.bit_length() <= _MOST_BITS):
+        return value
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
     if isinstance(value, Mapping | list | tuple | set | np.ndarray) or value.__hash__ is None:
         raise Malformed(f"{role} must be a single value, not {quoted(value)}")
-    if isinstance(value, int) and value.bit_length() > 200:
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
         raise Malformed(f"{role} is too large a number")
     return value
 
 
 def _feature(name: Any) -> str | int:
+    if type(name) is str:
+        return name
     name = single_value(name, "a feature")
     if isinstance(name, float) and name.is_integer():
         name = int(name)
