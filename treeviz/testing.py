@@ -70,10 +70,10 @@ def _check_format(
             re.sub(rb"/CreationDate \(.*?\)", b"", output) if isinstance(output, bytes) else output
         )
 
-    plain = draw(_WEATHER)
-    _require(format == "pdf" or plain == draw(_WEATHER), "two runs give different output")
-    if read_text or isinstance(plain, str):
-        shown = read_text(plain) if read_text else html.unescape(str(plain))
+    usual = draw(_WEATHER)
+    _require(format == "pdf" or usual == draw(_WEATHER), "two runs give different output")
+    if read_text or isinstance(usual, str):
+        shown = read_text(usual) if read_text else html.unescape(str(usual))
         for word in ("sky", "sun", "go", "rain", "wind", "weak", "walk", "strong", "stay"):
             _require(word in shown, f"the label {word!r} is lost")
 
@@ -89,7 +89,7 @@ def _check_format(
     )
 
     chain: Any = "end"
-    for level in range(60 if isinstance(plain, bytes) else 1_500):
+    for level in range(60 if isinstance(usual, bytes) else 1_500):
         chain = {f"f{level}": {"on": chain}}
     for extreme in (Tree.leaf("alone"), chain, {"wide": {f"v{i}": i for i in range(60)}}):
         draw(extreme)

@@ -6,7 +6,7 @@ from typing import Any
 
 from treeviz.model.schema import ColumnOrder
 from treeviz.model.tree import TreeData
-from treeviz.util.cells import plain_key
+from treeviz.util.cells import loose_key
 from treeviz.util.errors import OptionError, listed, quoted
 from treeviz.util.names import NameIndex
 from treeviz.util.text import counted
@@ -64,9 +64,9 @@ def name_classes(tree: TreeData, class_names: Any) -> TreeData:
 
 
 def _named(classes: Sequence[Any], names: Any, hand_made: bool = False) -> tuple[Any, ...]:
-    keys = [plain_key(label) for label in classes]
+    keys = [loose_key(label) for label in classes]
     if isinstance(names, Mapping):
-        lookup = {plain_key(label): name for label, name in names.items()}
+        lookup = {loose_key(label): name for label, name in names.items()}
         if not lookup.keys() & set(keys):
             raise OptionError(f"class_names names none of the classes {listed(classes)}")
         return tuple(lookup.get(key, label) for key, label in zip(keys, classes))

@@ -84,8 +84,8 @@ def edge_predicates(tree: TreeData, edges: Array) -> EdgePredicates:
     if tree.inputs.hand_made and not compared.all():
         # Beside one other branch that takes the rest, a value reads better as a test.
         is_either_or = any_child(tree, branches.takes_other) & (tree.shape.n_children == 2)
-        plain = ~(branches.compares | branches.takes_missing | branches.takes_other)
-        equal = (plain & (branches.member_counts == 1))[edges] & ~is_either_or[splits]
+        only_lists = ~(branches.compares | branches.takes_missing | branches.takes_other)
+        equal = (only_lists & (branches.member_counts == 1))[edges] & ~is_either_or[splits]
 
     tests_at = cache(partial(split_tests, tree))
     others = np.flatnonzero(~(compared | equal))

@@ -57,7 +57,7 @@ def to_number(value: Any, decimal: str = "") -> float | None:
         return None
 
 
-def plain_key(value: Any, decimal: str = "") -> Hashable:
+def loose_key(value: Any, decimal: str = "") -> Hashable:
     """Equal for `1`, `1.0`, `True`, `' 1'` and C4.5's `'=1'`."""
     if not isinstance(value, str):
         return value if isinstance(value, Hashable) else None
@@ -72,21 +72,21 @@ def aliases(categories: Sequence[Any]) -> dict[int, list[int]]:
     """For each category that is spelled in several ways, the codes of all its spellings."""
     groups: dict[Hashable, list[int]] = {}
     for code, category in enumerate(categories):
-        groups.setdefault(plain_key(category), []).append(code)
+        groups.setdefault(loose_key(category), []).append(code)
     return {code: group for group in groups.values() if len(group) > 1 for code in group}
 
 
 class Matcher:
-    """Finds values among categories: as they are, then as plain keys, then in any letter case."""
+    """Finds values among categories: as they are, by their loose keys, then in any letter case."""
 
     def __init__(self, categories: Sequence[Any]) -> None:
         self.exact: dict[Any, int] = {}
-        self.plain: dict[Hashable, int] = {}
+        self.loose: dict[Hashable, int] = {}
         self.caseless: dict[str, int] = {}
         for code, category in enumerate(categories):
             self.exact.setdefault(category, code)
-            key = plain_key(category)
-            if self.plain.setdefault(key, code) == code and isinstance(key, str):
+            key = loose_key(category)
+            if self.loose.setdefault(key, code) == code and isinstance(key, str):
                 self.caseless[key.casefold()] = -1 if key.casefold() in self.caseless else code
 
     def code(self, value: Any, loose: bool, decimal: str = "") -> float:
@@ -95,8 +95,8 @@ class Matcher:
             return self.exact[value]
         if not loose:
             return math.nan if is_missing(value) else -1
-        key = plain_key(value, decimal)
-        code = self.plain.get(key, -1)
+        key = loose_key(value, decimal)
+        code = self.loose.get(key, -1)
         if code < 0 and isinstance(key, str):
             code = self.caseless.get(key.casefold(), -1)
         return math.nan if code < 0 and is_blank(value) else code

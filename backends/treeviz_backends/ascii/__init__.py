@@ -29,11 +29,11 @@ def draw(job: Job) -> Iterator[str]:
     body = body or outline(diagram, ruler, pen, width)
 
     def caption(texts: list[str]) -> str:
-        parts = "\n".join(ruler.spell(texts)).split("\n")
-        fits = ruler.widths(parts) <= width
+        paragraphs = "\n".join(ruler.spell(texts)).split("\n")
+        fits = ruler.widths(paragraphs) <= width
         lines = (
             line
-            for part, fit in zip(parts, fits)
+            for part, fit in zip(paragraphs, fits)
             for line in ([part] if fit else wrap_line(part, width))
         )
         return "\n".join(lines) + "\n"

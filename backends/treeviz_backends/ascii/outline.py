@@ -17,36 +17,40 @@ _LEAST_ROOM = 4
 def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterator[str]:
     shape = diagram.shape
     on_path = diagram.style.map(lambda style: style.on_path).array(np.intp)
-    parts = [
-        Coded(on_path, ["", pen.lines("▶ ")]),
-        diagram.edge,
-        Coded((shape.parent >= 0) * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")]),
-        diagram.heading,
-        diagram.detail.map(lambda text: text and f" ({text})"),
-        diagram.note.map(lambda text: text and f" [{text}]"),
-    ]
+    joint = Coded((shape.parent >= 0) * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")])
+    fields = {
+        "marker": Coded(on_path, ["", pen.lines("▶ ")]),
+        "edge": diagram.edge,
+        "joint": joint,
+        "heading": diagram.heading,
+        "detail": diagram.detail.map(lambda text: text and f" ({text})"),
+        "note": diagram.note.map(lambda text: text and f" [{text}]"),
+    }
     all_guides = _guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // 3)
     widths = np.zeros(len(diagram))
-    for position, part in enumerate(parts):
-        parts[position], part_widths = _measured(part, ruler)
-        widths += part_widths
-    if pen.colored:
-        looks = diagram.style.pair(Coded(shape.is_leaf.astype(np.intp), [False, True]))
-        painted = (
-            parts[3].pair(looks).map(lambda p: pen.paint(p[0], node_color(*p[1]), p[1][0].on_path))
-        )
-    columns = [*parts[:3], painted if pen.colored else parts[3], *parts[4:]]
-    pieces = [column.array() for column in columns if any(column.values)]
+    for name, field in fields.items():
+        fields[name], field_widths = _measured(field, ruler)
+        widths += field_widths
+    painted = fields | {"heading": _painted(fields["heading"], diagram, pen)}
+    pieces = [column.array() for column in painted.values() if any(column.values)]
 
     for start in range(0, len(diagram), _BATCH):
         rows, guides = slice(start, start + _BATCH), list(islice(all_guides, _BATCH))
         table = assembled(len(guides), np.array(guides, object), *(p[rows] for p in pieces), "\n")
         too_wide = np.fromiter(map(len, guides), float, len(guides)) + widths[rows] > width
         for row in np.flatnonzero(too_wide).tolist():
-            words = "".join(part[start + row] for part in parts)
+            words = "".join(field[start + row] for field in fields.values())
             table[row, :-1] = ""
             table[row, 0] = _wrapped(guides[row], words, not shape.is_leaf[start + row], pen, width)
         yield joined(table)
+
+
+def _painted(heading: Coded[str], diagram: Diagram, pen: Pen) -> Coded[str]:
+    if not pen.colored:
+        return heading
+    styles = diagram.style.pair(Coded(diagram.shape.is_leaf.astype(np.intp), [False, True]))
+    looks = styles.map(lambda both: (node_color(*both), both[0].on_path))
+    return heading.pair(looks).map(lambda both: pen.paint(both[0], *both[1]))
 
 
 def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
@@ -79,13 +83,13 @@ def _guides(diagram: Diagram, pen: Pen, levels: int) -> Iterator[str]:
 
 
 def _wrapped(guide: str, words: str, has_children: bool, pen: Pen, width: int) -> str:
-    parts = words.split("\n")
+    paragraphs = words.split("\n")
     if width - len(guide) - 2 < _LEAST_ROOM:
-        parts[0] = guide + parts[0]
-        return "\n".join(line for part in parts for line in wrap_line(part, width))
+        paragraphs[0] = guide + paragraphs[0]
+        return "\n".join(line for part in paragraphs for line in wrap_line(part, width))
     upright = pen.lines("│")
     hanging = "".join(c if c == upright else " " for c in guide[:-3])
     hanging += (upright if guide[-3:-2] == pen.lines("├") else " ").ljust(3) * bool(guide)
     hanging += (upright if has_children else " ") + " "
-    lines = (line for part in parts for line in wrap_line(part, width - len(hanging)))
+    lines = (line for part in paragraphs for line in wrap_line(part, width - len(hanging)))
     return guide + f"\n{hanging}".join(lines)

@@ -10,7 +10,7 @@ import numpy as np
 
 from treeviz.model.branches import OPERATORS, Comparison
 from treeviz.model.builder import Branch
-from treeviz.util.cells import is_missing, plain_key, to_number
+from treeviz.util.cells import is_missing, loose_key, to_number
 from treeviz.util.errors import OptionError, listed, quoted
 
 _BOUND = r"(<=|>=|<|>|≤|≥)\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
@@ -118,7 +118,7 @@ def _branches(dialect: Dialect, name: Any, branches: Any) -> Split:
     if len(keys) == 2 and isinstance(keys[0], str) and isinstance(keys[1], str):
         for side, key in enumerate(keys):
             denied = key.strip().removeprefix("!=").removeprefix("≠")
-            if denied != key.strip() and plain_key(denied) == plain_key(keys[1 - side]):
+            if denied != key.strip() and loose_key(denied) == loose_key(keys[1 - side]):
                 tests[side] = _OTHER
     return Split(dialect, _feature(name), tests, list(branches.values()), keys)
 
@@ -137,7 +137,7 @@ def _question(name: Any) -> tuple[str, Branch, Branch] | None:
 
 
 def _answer(key: Any) -> bool | None:
-    key = plain_key(key)
+    key = loose_key(key)
     return _ANSWERS.get(key.lower() if isinstance(key, str) else key)
 
 

@@ -131,8 +131,8 @@ def _hashed_left(seed: int, count: int) -> list[int]:
 def _learned(splits: BinarySplits, counts: Array) -> Array:
     """Untaught, missing values follow the majority; so a feature that does not had some."""
     departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
-    evidence = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
-    return np.isin(splits.feature, splits.feature[evidence])
+    taught = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
+    return np.isin(splits.feature, splits.feature[taught])
 
 
 def _outcomes(model: Any, member: Any) -> Outcomes:
