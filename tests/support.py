@@ -116,6 +116,12 @@ def pdf_lines(pdf):
     return found, page.rect
 
 
+def outline(source, **options):
+    """The lines of the text drawing that are not blank, without their guides."""
+    text = treeviz.render(source, direction="right", width=1000, **options)
+    return [line.lstrip("│├└─ ") for line in text.splitlines() if line]
+
+
 def job_of(source, **options):
 
     given = treeviz.Options(**options)

@@ -231,7 +231,7 @@ def test_bad_rows_keep_their_place(tree):
         ("sky;wind speed\nrain;1.234\nrain;1,234\nrain;3\n", ["", "go", "stay"]),
         ("sky;wind speed\nrain;1.234\nrain;0,5\n", ["stay", "go"]),
         ("sky;wind speed\nrain;1.234\nrain;0.5\n", ["go", "go"]),
-        ('sky,wind speed,rooms\nrain,1.234,"1,5"\n', ["go"]),
+        ('sky,wind speed,rooms\nrain,1.234,"1,5"\n', [""]),
     ],
 )
 def test_the_decimal_mark_is_never_guessed(table, expected, tree):

@@ -187,7 +187,7 @@ def test_ports_that_swap_the_sides():
 def test_binned_text_one_sided_and_overlapping_thresholds():
     binned = treeviz.load({"age": {"<=30": "a", "31...40": "b", ">40": "c"}})
     rows = [{"age": age} for age in ("<=30", "31...40", ">40", 30, 41, 35)]
-    assert binned.predict(rows, default="-").tolist() == list("abcac-")
+    assert binned.predict(rows, default="-").tolist() == list("abcacb")
     steps = treeviz.load({"x": {"<=1": "a", "<=2": "b"}})
     assert steps.predict([[1], [2], [3]], ["x"], default="-").tolist() == list("ab-")
     assert str(steps.rules()[1]) == "if 1 < x ≤ 2 then b"

@@ -54,7 +54,7 @@ def gather_facts(tree: TreeData, row: Any = None, data: Any = None, target: Any 
         truth = None if answers is None else read_target(tree, answers, 0)
         if truth is not None and (problem := unmatched(tree, truth)):
             raise RowError(problem)
-        tree, rows = _with_category_names(tree, routed), RoutedRows(routed, truth)
+        tree, rows = _with_category_names(routed.tree, routed), RoutedRows(routed, truth)
         if isinstance(row, Integral):
             row = table.row(int(row))
     elif isinstance(row, Integral):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +59,22 @@ take_low = np.array([each.takes_low for each in Comparison]).take
 ties_go_high = np.array([each.ties_go_high for each in Comparison]).take
 
 
+class Limit(NamedTuple):
+    comparison: Comparison
+    threshold: float
+
+
+class Branch(NamedTuple):
+    """Which rows take the edge into a node, by the value of its parent's feature."""
+
+    comparison: Comparison = Comparison.NONE
+    threshold: float = 0.0
+    values: tuple[Any, ...] = ()  # categories that take it
+    missing: bool = False
+    other: bool = False  # it takes every value that no sibling claims
+    limit: Limit | None = None  # a second comparison that must hold, which makes it a range
+
+
 @dataclass(frozen=True, eq=False)
 class Branches:
     """For each node, the edge that leads into it.
@@ -71,6 +89,7 @@ class Branches:
     takes_missing: Array
     learned_missing: Array  # the model met missing values, and chose this edge for them
     takes_other: Array
+    limits: Mapping[int, Limit] = field(default_factory=dict)  # of the edges that are ranges
 
     @staticmethod
     def blank(n_nodes: int) -> Branches:

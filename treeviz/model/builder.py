@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from treeviz.model.binary import binary_tree
-from treeviz.model.branches import Branches, Comparison
+from treeviz.model.branches import Branch, Branches, Comparison
 from treeviz.model.origin import Origin
 from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.schema import ColumnOrder, Feature, Inputs, Precision
@@ -23,16 +23,6 @@ from treeviz.util.limits import check_size
 _MAX_COLUMN = 1_000_000
 
 
-class Branch(NamedTuple):
-    """Which rows take the edge into a node, by the value of its parent's feature."""
-
-    comparison: Comparison = Comparison.NONE
-    threshold: float = 0.0
-    values: tuple[Any, ...] = ()  # categories that take it
-    missing: bool = False
-    other: bool = False  # it takes every value that no sibling claims
-
-
 _UNCONDITIONAL = Branch()
 
 
@@ -41,6 +31,55 @@ class _Rows(NamedTuple):
 
     total: float | None
     class_counts: Sequence[float] | None
+
+
+class _BranchColumns:
+    """Branches as flat lists. Keeping a tuple for each would keep the garbage collector busy."""
+
+    def __init__(self) -> None:
+        self.comparisons: list[Comparison] = []
+        self.thresholds: list[float] = []
+        self.values: list[Any] = []
+        self.n_values: list[int] = []
+        self.special: dict[
+            int, Branch
+        ] = {}  # the few that take missing or other values, or a range
+
+    def add(self, branch: Branch) -> None:
+        comparison, threshold, values, missing, other, limit = branch
+        if missing or other or limit:
+            self.special[len(self.thresholds)] = branch
+        self.comparisons.append(comparison)
+        self.thresholds.append(threshold)
+        self.values += values
+        self.n_values.append(len(values))
+
+    def stored(
+        self, ids: Array, features: Array, n_features: int
+    ) -> tuple[Branches, list[tuple[Any, ...]]]:
+        """The branches in the order of `ids`, and the categories listed for each feature."""
+        position = np.argsort(ids)
+        # Keyed by type as well, since 1 and True are equal in Python but are drawn differently.
+        known: list[dict[tuple[Any, type], int]] = [{} for _ in range(n_features)]
+        owners = np.repeat(features[position], self.n_values).tolist()
+        codes = (
+            known[f].setdefault((v, type(v)), len(known[f])) for f, v in zip(owners, self.values)
+        )
+        members = Coded.of(tuple(islice(codes, count)) if count else () for count in self.n_values)
+        branches = replace(
+            Branches.blank(len(ids)),
+            comparison=np.fromiter(self.comparisons, np.uint8, len(ids))[ids],
+            threshold=np.array(self.thresholds, float)[ids],
+            members=Coded(members.codes[ids], members.values),
+            limits={int(position[n]): b.limit for n, b in self.special.items() if b.limit},
+        )
+        for node, branch in self.special.items():
+            at = position[node]
+            branches.takes_missing[at] = branches.learned_missing[at] = branch.missing
+            branches.takes_other[at] = branch.other
+        if np.isnan(branches.threshold).any():
+            raise SourceError("the tree has a threshold that is no number")
+        return branches, [tuple(value for value, _ in each) for each in known]
 
 
 class TreeBuilder:
@@ -64,7 +103,7 @@ class TreeBuilder:
         self.classes, self.regression = classes, regression
         self.precision, self.hand_made = precision, hand_made
         self._parents: list[int] = []
-        self._branches: list[Branch] = []
+        self._branches = _BranchColumns()
         self._contents: list[Any] = []  # a split's feature, or a leaf's prediction
         self._splits: list[int] = []
         self._rows: dict[int, _Rows] = {}
@@ -88,7 +127,7 @@ class TreeBuilder:
         """Adds a leaf, with the number of training rows in it, or the number for each class."""
         node = len(self._parents)
         self._parents.append(parent)
-        self._branches.append(branch)
+        self._branches.add(branch if node else _UNCONDITIONAL)
         self._contents.append(prediction)
         if count is not None or class_counts is not None:
             self._rows[node] = _Rows(count, class_counts)
@@ -103,9 +142,9 @@ class TreeBuilder:
         feature = np.full(shape.n_nodes, -1)
         feature[~shape.is_leaf] = tested.codes
         inputs, columns = self._inputs(list(tested.values))
-        branches, categories = _stored_branches(
-            objects(self._branches)[ids].tolist(), feature[shape.parent].tolist(), len(columns)
-        )
+        branches, categories = self._branches.stored(ids, feature[shape.parent], len(columns))
+        if np.bincount(shape.parent[branches.takes_missing], minlength=1).max() > 1:
+            raise SourceError("two branches of one split take missing values; keep one")
         features = tuple(
             Feature(inputs.names[column], column, known)
             for column, known in zip(columns, categories)
@@ -203,33 +242,3 @@ def _in_preorder(added: Shape) -> tuple[Array, Shape]:
             next_free[node] = position[node] + 1
     ids = np.argsort(position)
     return ids, Shape(np.append(position, -1)[added.parent[ids]])
-
-
-def _stored_branches(
-    branches: list[Branch], features: list[int], n_features: int
-) -> tuple[Branches, list[tuple[Any, ...]]]:
-    """The branches as columns, and the categories that they list for each feature."""
-    branches[0] = _UNCONDITIONAL  # no edge leads into the root
-    # Keyed by type as well, since 1 and True are equal in Python but are drawn differently.
-    codes: list[dict[tuple[Any, type], int]] = [{} for _ in range(n_features)]
-
-    def members(branch: Branch, feature: int) -> tuple[int, ...]:
-        if not branch.values:
-            return ()
-        known = codes[feature]
-        return tuple([known.setdefault((v, type(v)), len(known)) for v in branch.values])
-
-    def column(name: str, kind: type) -> Array:
-        return np.fromiter(map(attrgetter(name), branches), kind, len(branches))
-
-    stored = Branches(
-        comparison=column("comparison", np.uint8),
-        threshold=column("threshold", float),
-        members=Coded.of(map(members, branches, features)),
-        takes_missing=(missing := column("missing", bool)),
-        learned_missing=missing & ~(other := column("other", bool)),
-        takes_other=other,
-    )
-    if np.isnan(stored.threshold).any():
-        raise SourceError("the tree has a threshold that is no number")
-    return stored, [tuple(value for value, _ in known) for known in codes]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from treeviz.model.questions import with_answer_columns
 from treeviz.model.schema import ColumnOrder
 from treeviz.model.tree import TreeData
 from treeviz.util.cells import loose_key
@@ -19,7 +20,9 @@ def _as_list(names: Any, option: str) -> list[Any]:
 
 
 def name_features(tree: TreeData, feature_names: Any) -> TreeData:
-    names, inputs = tuple(map(str, _as_list(feature_names, "feature_names"))), tree.inputs
+    names = tuple(map(str, _as_list(feature_names, "feature_names")))
+    tree = with_answer_columns(tree, names)
+    inputs = tree.inputs
     if len(set(names)) < len(names):
         raise OptionError("feature_names holds a name twice; give each column its own")
     if inputs.order is ColumnOrder.UNKNOWN:

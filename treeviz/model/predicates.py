@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from treeviz.model.branches import Comparison
-from treeviz.util.cells import to_number
+from treeviz.util.cells import loose_key, to_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +23,15 @@ class Interval:
     low_included: bool = True
     high_included: bool = True
     excluded: tuple[Any, ...] = ()
+    key: str = field(default="", compare=False)  # the text that stands for it in binned tables
 
     @property
     def has_cut(self) -> bool:
         return self.low > -math.inf or self.high < math.inf
 
     def holds(self, value: Any) -> bool:
+        if self.key and isinstance(value, str) and loose_key(value) == loose_key(self.key):
+            return True
         number = to_number(value)
         return (
             number is not None
@@ -142,6 +145,8 @@ def _overlap(first: Interval, second: Interval) -> Test:
     first_is_higher = (first.low, not first.low_included) > (second.low, not second.low_included)
     first_is_lower = (first.high, first.high_included) < (second.high, second.high_included)
     lower, upper = first if first_is_higher else second, first if first_is_lower else second
+    if lower is upper and not (first.excluded or second.excluded):
+        return lower
     shared = between(lower.low, upper.high, lower.low_included, upper.high_included)
     if first.excluded or second.excluded:
         return both(shared, NoneOf(tuple(dict.fromkeys(first.excluded + second.excluded))))

@@ -22,6 +22,7 @@ class Coding(Enum):
     NAMED_CODE = auto()  # by equality, but an array of numbers holds positions
     PART_NAMED_CODE = auto()  # the same, with some names lost by the model's library
     ARRAY_CODE = auto()  # only an array of positions will do
+    ANSWER = auto()  # by whether the cell means yes or no
     HASH = auto()  # by CatBoost's hash of the cell
 
 

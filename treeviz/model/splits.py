@@ -1,13 +1,14 @@
 """The one reading of the stored branches: which values take each edge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.model.branches import Comparison, opposites
+from treeviz.model.branches import Comparison, Limit, opposites
 from treeviz.model.cuts import boundaries
 from treeviz.model.predicates import (
     ANY_NUMBER,
@@ -71,6 +72,9 @@ class EdgePredicates:
         exact = boundaries(comparison, threshold, self.tree.inputs.precision).tolist()
         tests = np.empty(len(self.edges), object)
         tests[at] = list(map(interval_of, Coded(comparison, _COMPARISONS).tolist(), exact))
+        if self.tree.inputs.hand_made:
+            for i in at[self.tree.branches.member_counts[self.edges[at]] > 0].tolist():
+                tests[i] = _with_key(self.tree, self.edges[i], tests[i])
         tests[self.equalities.at] = self.equalities.values.map(lambda v: OneOf((v,))).array()
         tests[self.compounds.at] = self.compounds.tests
         return map(Predicate, tests, self.takes_missing.tolist(), self.expects_missing.tolist())
@@ -93,6 +97,7 @@ def edge_predicates(tree: TreeData, edges: Array) -> EdgePredicates:
     takes_missing = branches.takes_missing[edges]
     has_markers = np.array([bool(feature.missing_values) for feature in tree.features] + [False])
     met_missing = branches.learned_missing[edges] | has_markers[tree.feature[splits]]
+    met_missing |= tree.inputs.hand_made  # its author chose every branch
     return EdgePredicates(
         tree,
         edges,
@@ -102,6 +107,14 @@ def edge_predicates(tree: TreeData, edges: Array) -> EdgePredicates:
         takes_missing,
         takes_missing & met_missing,
     )
+
+
+def _with_key(tree: TreeData, edge: int, test: Test) -> Test:
+    """A hand-made branch such as `<=30` also takes the cells that hold that very text."""
+    members = tree.branches.members[edge]
+    if not (members and tree.inputs.hand_made and isinstance(test, Interval)):
+        return test
+    return replace(test, key=str(tree.features[tree.edge_feature[edge]].values[members[0]]))
 
 
 def _sole_values(tree: TreeData, edges: Array) -> Coded[Any]:
@@ -131,9 +144,10 @@ def is_plain_pair(tree: TreeData, splits: Array) -> Array:
         & (opposites(branches.comparison[first]) == branches.comparison[second])
         & (branches.threshold[first] == branches.threshold[second])
     )
-    # A hand-made branch such as "<=30" lists its own key, for tables that hold that very text.
     if not tree.inputs.hand_made and any(branches.members.values):
         pair &= branches.member_counts[first] + branches.member_counts[second] == 0
+    if branches.limits:
+        pair &= ~np.isin(splits, tree.shape.parent[list(branches.limits)])
     return pair
 
 
@@ -148,9 +162,9 @@ def number_ranges(tree: TreeData, split: int) -> list[tuple[Interval, int]]:
     ranges: list[tuple[Test, int]] = []
     unclaimed: Test = ANY_NUMBER
     for child, code, cut in zip(comparing, comparisons.tolist(), exact.tolist()):
-        comparison = _COMPARISONS[code]
-        ranges.append((both(unclaimed, interval_of(comparison, cut)), child))
-        unclaimed = both(unclaimed, interval_of(comparison.opposite, cut))
+        limits = [Limit(_COMPARISONS[code], cut), *filter(None, [branches.limits.get(child)])]
+        ranges.append((reduce(both, starmap(interval_of, limits), unclaimed), child))
+        unclaimed = both(unclaimed, any_of(interval_of(c.opposite, t) for c, t in limits))
     ranges += [(unclaimed, child) for child in children if branches.takes_other[child]]
     return [
         (part, child)
@@ -184,7 +198,7 @@ def split_tests(tree: TreeData, split: int) -> dict[int, Test]:
         }
     ranges: dict[int, list[Test]] = {child: [] for child in children}
     for interval, child in number_ranges(tree, split):
-        ranges[child].append(both(interval, listed_elsewhere(child)))
+        ranges[child].append(_with_key(tree, child, both(interval, listed_elsewhere(child))))
     tests = {}
     for child, own in ranges.items():
         by_range = any_of(own)

@@ -1,8 +1,8 @@
 """The plugin API: all that a backend or a reader may import. See docs/plugins.md."""
 
 from treeviz.layout.placement import Connectors, Direction, Packing
-from treeviz.model.branches import Comparison
-from treeviz.model.builder import Branch, TreeBuilder
+from treeviz.model.branches import Branch, Comparison, Limit
+from treeviz.model.builder import TreeBuilder
 from treeviz.model.schema import Precision
 from treeviz.model.sources import FileContent, Model, Wrapper
 from treeviz.model.tree import TreeData
@@ -45,6 +45,7 @@ __all__ = [
     "FileContent",
     "Item",
     "Job",
+    "Limit",
     "Model",
     "Node",
     "OptionError",

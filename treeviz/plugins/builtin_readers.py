@@ -27,7 +27,7 @@ def _is_lightgbm(source: Any) -> bool:
         return source.data[:64].removeprefix(b"\xef\xbb\xbf").split()[:1] == [b"tree"] and (
             b"version=" in source.data[:64]
         )
-    return _made_by(source, "lightgbm") or _has_keys(source, "tree_info", "feature_infos")
+    return _made_by(source, "lightgbm") or _has_keys(source, "tree_info", "max_feature_idx")
 
 
 def _is_catboost(source: Any) -> bool:

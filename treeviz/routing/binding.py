@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from treeviz.model.cuts import LIGHTGBM_ZERO
+from treeviz.model.questions import answer_of, with_answer_columns
 from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision
 from treeviz.model.tree import TreeData
 from treeviz.routing.cityhash import category_hash
 from treeviz.routing.program import Reading
 from treeviz.tables.intake import as_table
 from treeviz.tables.table import Numbers, Table
-from treeviz.util.cells import Matcher, is_missing
+from treeviz.util.cells import Matcher, is_blank, is_missing
 from treeviz.util.columns import Coded
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.text import counted
@@ -30,6 +31,7 @@ matcher_for = lru_cache(maxsize=256)(Matcher)
 
 class Binding:
     def __init__(self, tree: TreeData, table: Table) -> None:
+        tree = with_answer_columns(tree, table.names or ())
         self.tree, self.table = tree, table
         linear = {f for leaf in tree.outcomes.linear.values() for f in leaf.features}
         self.needed = [tree.features[f] for f in sorted({*tree.tested, *linear})]
@@ -134,6 +136,9 @@ class Binding:
 
     def _named_codes(self, feature: Feature, cells: Coded[Any]) -> Coded[float]:
         is_text = self.table.is_text
+        if feature.coding is Coding.ANSWER:
+            answers = {True: 0.0, False: 1.0, None: -1.0}
+            return cells.map(lambda cell: math.nan if is_blank(cell) else answers[answer_of(cell)])
         if feature.coding is Coding.HASH:
             hashes = {value: code for code, value in enumerate(feature.categories)}
             cells = cells.map(str.strip) if is_text else cells

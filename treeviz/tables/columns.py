@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from treeviz.util.cells import DecimalMark
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import RowError
 
@@ -62,15 +63,16 @@ class ListColumn(Column):
 class TextColumn(ListColumn):
     """Cells that were typed, or read from a file with the given decimal mark."""
 
-    def __init__(self, values: list[str], decimal: str) -> None:
+    def __init__(self, values: list[str], decimal: DecimalMark) -> None:
         self.values, self.decimal = values, decimal
 
     def rows(self, span: slice) -> Column:
         return TextColumn(self.values[span], self.decimal)
 
     def floats(self) -> Array | None:
-        text, commas = "\0".join(self.values), self.decimal in (",", ";")
-        if "_" in text or (commas and "." in text):
+        text = "\0".join(self.values)
+        commas = self.decimal in (DecimalMark.COMMA, DecimalMark.LIKELY_COMMA)
+        if "_" in text or ((commas or self.decimal is DecimalMark.DISPUTED) and "." in text):
             return None  # `float` would take these, and read them wrongly
         cells = text.replace(",", ".").split("\0") if commas else self.values
         cells = [cell or "nan" for cell in cells] if "" in cells else cells

@@ -1,7 +1,9 @@
 """What is known of a table file before it is opened."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+from treeviz.util.cells import DecimalMark
 
 
 class TableOptions(NamedTuple):
@@ -23,3 +25,8 @@ class Wanted(NamedTuple):
     names: tuple[str, ...]
     read: tuple[WantedColumn, ...]  # the columns whose values matter
     needs_header: bool
+    subject: Callable[[str], str] = str  # the name that a header cell is about, if not its own
+
+
+def given_mark(decimal: str | None) -> DecimalMark | None:
+    return {".": DecimalMark.POINT, ",": DecimalMark.COMMA}.get(decimal or "")

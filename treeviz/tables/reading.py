@@ -65,7 +65,9 @@ class TableFile:
             head, wanted, options.columns, options.target, options.decimal
         )
         self._reader = rows_of(
-            chain(head[self.layout.skipped_lines :], text), self.layout.separator
+            chain(head[self.layout.skipped_lines :], text),
+            self.layout.separator,
+            self.layout.padded_quotes,
         )
 
     def table(self, rows: list[list[str]]) -> Table:

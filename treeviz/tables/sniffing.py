@@ -1,21 +1,18 @@
 """A table's separator, header and decimal mark, found from its first lines and the tree's names."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.tables.options import Wanted
-from treeviz.util.cells import is_ambiguous, to_number
+from treeviz.tables.options import Wanted, given_mark
+from treeviz.util.cells import DecimalMark, is_ambiguous, mark_shown_by, to_number
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.names import name_key
 from treeviz.util.text import counted
 
 _SEPARATORS = ",", "\t", ";", "|", "，", " "
-_COMMA_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?")
-_POINT_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(,\d{3})+)\.\d+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -24,13 +21,14 @@ class TableLayout:
     skipped_lines: int  # titles and the header
     names: tuple[str, ...] | None
     width: int
-    decimal: str
+    decimal: DecimalMark
+    padded_quotes: bool  # a space may come between a separator and an opening quote
 
 
-def rows_of(lines: Iterable[str], separator: str) -> Any:
+def rows_of(lines: Iterable[str], separator: str, trimmed: bool = True) -> Any:
     if separator == " ":
         lines = map(str.strip, lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=trimmed)
 
 
 def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, list[str]]]:
@@ -57,12 +55,16 @@ def sniff(
         raise RowError("the table is empty")
     found = _by_header(parsed, wanted) if columns is None else None
     separator, skipped, names, width = found or _by_shape(parsed, wanted, columns, target)
-    # Only the columns that the tree reads say what a decimal mark is; others may hold anything.
     tested = {name_key(column.name) for column in wanted.read}
-    read = [at for at, name in enumerate(names or ()) if name_key(name) in tested] or range(width)
+    read = {at for at, name in enumerate(names or ()) if name_key(name) in tested} or {
+        *range(width)
+    }
     rows = [row for start, _, row in parsed[separator] if start >= skipped and len(row) >= width]
     cells = [row[at] for row in rows for at in read]
-    return TableLayout(separator, skipped, names, width, decimal or _decimal_mark(cells, separator))
+    others = [row[at] for row in rows for at in range(width) if at not in read]
+    mark = given_mark(decimal) or _decimal_mark(cells, others, separator)
+    padded_quotes = separator == " " or any(f'{separator} "' in line for line in lines)
+    return TableLayout(separator, skipped, names, width, mark, padded_quotes)
 
 
 _Parsed = dict[str, list[tuple[int, int, list[str]]]]
@@ -76,7 +78,10 @@ def _by_header(parsed: _Parsed, wanted: Wanted) -> _Layout | None:
         for (_, end, row), (_, _, following) in zip(
             records[:100], [*records[1:], records[-1]] if records else []
         ):
-            score = len(keys & set(map(name_key, row))), len(row) == len(following)
+            score = (
+                len(keys & set(map(name_key, [*row, *map(wanted.subject, row)]))),
+                len(row) == len(following),
+            )
             if score[0] and score > best:
                 best, found = score, (separator, end, tuple(row), len(row))
     return found
@@ -147,14 +152,23 @@ def _names_columns(first: list[str], wanted: Wanted) -> bool:
             )
         return True
     return all(
-        to_number(cells[at], ",") is None and cells[at] not in map(str, categories)
+        to_number(cells[at], DecimalMark.COMMA) is None and cells[at] not in map(str, categories)
         for _, at, categories in tested
     )
 
 
-def _decimal_mark(cells: Sequence[str], separator: str) -> str:
-    clear = [cell for cell in cells if not is_ambiguous(cell)]
-    commas, points = (any(map(form.fullmatch, clear)) for form in (_COMMA_DECIMAL, _POINT_DECIMAL))
-    if commas != points:
-        return "," if commas else "."
-    return ";" if separator == ";" else ""
+def _decimal_mark(cells: Sequence[str], others: Sequence[str], separator: str) -> DecimalMark:
+    """The columns that are read decide, and failing them the others."""
+    own = set(map(mark_shown_by, cells)) - {None}
+    marks = own or set(map(mark_shown_by, others)) - {None}
+    if marks == {"."}:
+        return DecimalMark.POINT
+    # Between commas, a quoted "1,5" in some other column is as likely to be a list.
+    if marks == {","} and (own or separator != ","):
+        return DecimalMark.COMMA
+    if marks:
+        return DecimalMark.DISPUTED
+    if separator == ";":
+        return DecimalMark.LIKELY_COMMA
+    relies_on_it = any(is_ambiguous(cell, ".") for cell in cells)
+    return DecimalMark.ASSUMED_POINT if relies_on_it else DecimalMark.LIKELY_POINT

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from treeviz.tables.columns import Column, TextColumn
-from treeviz.util.cells import to_number
+from treeviz.util.cells import DecimalMark, to_number
 from treeviz.util.columns import Array
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.names import NameIndex
@@ -29,7 +29,7 @@ class Table:
     native: Any = None  # the caller's array, frame or sparse matrix
     part: Callable[[slice, list[int]], Table] | None = None  # some rows and columns of `native`
     is_text: bool = False  # cells were typed or read from a file
-    decimal: str = ""
+    decimal: DecimalMark = DecimalMark.LIKELY_POINT
     ordered: bool = True  # the order of its columns means something, as a mapping's does not
     all_numbers: bool = False  # an array of numbers, which boosters read as category codes
 
@@ -39,7 +39,7 @@ class Table:
         width: int,
         cells: Callable[[int], list[str]],
         names: tuple[str, ...] | None,
-        decimal: str = "",
+        decimal: DecimalMark = DecimalMark.LIKELY_POINT,
     ) -> Table:
         column = cache(lambda position: TextColumn(cells(position), decimal))
         return Table(n_rows, width, column, names, is_text=True, decimal=decimal)

@@ -81,6 +81,8 @@ class _CompoundWording:
         test = shortest_form(predicate.test, feature, position in self.closed)
         if tree.branches.takes_other[edge] and tree.shape.n_children[tree.shape.parent[edge]] > 2:
             return "otherwise"
+        if isinstance(test, Interval) and test.key and edge in tree.branches.limits:
+            return visible(test.key) + exceptions(test)
         if test == ANY_VALUE and feature.refusal:
             return ""
         if test in (NO_VALUE, ANY_VALUE, ANY_NUMBER):

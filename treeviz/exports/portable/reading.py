@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from treeviz.exports.portable import schema
-from treeviz.model.branches import Branches
+from treeviz.model.branches import Branches, Limit
 from treeviz.model.origin import Origin
 from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.schema import Feature, Inputs
@@ -19,11 +19,9 @@ from treeviz.util.limits import check_size
 
 
 def read(document: Mapping[str, Any]) -> Model:
-    if document["treeviz"] != schema.VERSION:
-        found = quoted(document["treeviz"])
-        raise SourceError(
-            f"this file has format version {found}, not {schema.VERSION}; upgrade treeviz"
-        )
+    if document["treeviz"] not in schema.VERSIONS:
+        found, newest = quoted(document["treeviz"]), schema.VERSIONS[-1]
+        raise SourceError(f"this file has format version {found}, past {newest}; upgrade treeviz")
     try:
         tree = _tree(document)
         _check(tree)
@@ -56,6 +54,10 @@ def _tree(document: Mapping[str, Any]) -> TreeData:
             comparison=np.array([schema.COMPARISONS[op] for op in column("op", object)], np.uint8),
             threshold=column("threshold", float),
             members=Coded.of(tuple(map(int, members)) for members in nodes["members"]),
+            limits={
+                int(node): Limit(schema.COMPARISONS[op], float(threshold))
+                for node, op, threshold in nodes.get("limits", ())
+            },
             **{name: flags & bit > 0 for name, bit in schema.FLAGS.items()},
         ),
         Outcomes(
@@ -85,6 +87,7 @@ def _check(tree: TreeData) -> None:
         "categories": (highest < counts[tree.edge_feature]).all()
         and all(min(codes, default=0) >= 0 for codes in members.values),
         "thresholds": not np.isnan(tree.branches.threshold).any(),
+        "limits": all(0 < node < tree.n_nodes for node in tree.branches.limits),
         "origin": origin.class_index in (None, *range(len(origin.classes))),
         "linear leaves": all(
             0 <= node < tree.n_nodes and all(0 <= f < len(tree.features) for f in leaf.features)

@@ -15,7 +15,7 @@ from treeviz.model.schema import Coding, ColumnOrder, Precision
 from treeviz.util.errors import OutputError, quoted
 from treeviz.wording.origin import missing_rule_text, note_text
 
-VERSION = 1
+VERSIONS = (1, 2)
 
 COMPARISONS = {
     "": Comparison.NONE,
@@ -39,10 +39,24 @@ class Field(NamedTuple):
     key: str
     attribute: str
     codec: Codec
+    since: int = 1  # a later field is written only if it says something
 
 
 def write_record(record: object, schema: Sequence[Field]) -> dict[str, Any]:
-    return {key: codec.write(getattr(record, attribute)) for key, attribute, codec in schema}
+    return {
+        key: codec.write(getattr(record, attribute))
+        for key, attribute, codec, since in schema
+        if since == 1 or _says_something(record, attribute)
+    }
+
+
+def _says_something(record: Any, attribute: str) -> bool:
+    value = getattr(record, attribute)
+    return value is not None and value is not False and value != ()
+
+
+def has_later_fields(record: Mapping[str, Any], schema: Sequence[Field]) -> bool:
+    return any(field.since > 1 and field.key in record for field in schema)
 
 
 def read_record(record: Mapping[str, Any], schema: Sequence[Field]) -> dict[str, Any]:
@@ -50,7 +64,7 @@ def read_record(record: Mapping[str, Any], schema: Sequence[Field]) -> dict[str,
     if unknown := record.keys() - {field.key for field in schema}:
         raise ValueError(f"the key {quoted(min(unknown))} is unknown")
     attributes = {}
-    for key, attribute, codec in schema:
+    for key, attribute, codec, _ in schema:
         if key in record:
             try:
                 attributes[attribute] = codec.read(record[key])
@@ -134,11 +148,12 @@ _CODINGS = {
     "array code": Coding.ARRAY_CODE,
     "hash": Coding.HASH,
 }
+LATER_CODINGS = {"answer": Coding.ANSWER}
 FEATURE = (
     Field("name", "name", _TEXT),
     Field("column", "column", _WHOLE),
     Field("categories", "categories", _LABELS),
-    Field("coding", "coding", _tokens(_CODINGS)),
+    Field("coding", "coding", _tokens(_CODINGS | LATER_CODINGS)),
     Field("labels", "labels", _LABELS),
     Field("closed", "closed", _TRUTH),
     Field("missing_values", "missing_values", _list_of(_NUMBER)),

@@ -1,6 +1,7 @@
 """A tree written as portable JSON."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ def to_json(tree: TreeData) -> str:
     branches, outcomes = tree.branches, tree.outcomes
     tokens = {comparison: token for token, comparison in schema.COMPARISONS.items()}
     flags = np.sum([getattr(branches, name) * bit for name, bit in schema.FLAGS.items()], axis=0)
-    document = {
-        "treeviz": schema.VERSION,
+    document: dict[str, Any] = {
+        "treeviz": 1,
         "origin": schema.write_record(tree.origin, schema.ORIGIN),
         "inputs": schema.write_record(tree.inputs, schema.INPUTS),
         "features": [schema.write_record(feature, schema.FEATURE) for feature in tree.features],
@@ -33,8 +34,25 @@ def to_json(tree: TreeData) -> str:
             "support": _numbers(outcomes.support),
         },
     }
+    later = {
+        "limits": [
+            [node, tokens[c], *_numbers(np.array([t]))] for node, (c, t) in branches.limits.items()
+        ],
+    }
+    document["nodes"] |= {key: column for key, column in later.items() if column}
+    if any(later.values()) or _needs_version_2(document):
+        document["treeviz"] = 2
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def _needs_version_2(document: Mapping[str, Any]) -> bool:
+    """Version 1 is written whenever it can hold the tree, so that older releases open it too."""
+    records = [(document["origin"], schema.ORIGIN), (document["outcomes"], schema.OUTCOMES)]
+    records += [(feature, schema.FEATURE) for feature in document["features"]]
+    return any(schema.has_later_fields(*record) for record in records) or any(
+        feature["coding"] in schema.LATER_CODINGS for feature in document["features"]
+    )
 
 
 def _numbers(column: Array | None) -> Any:

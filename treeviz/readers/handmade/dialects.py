@@ -1,30 +1,16 @@
 """How each dict shape spells one node."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from functools import lru_cache, partial
+from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from treeviz.model.branches import OPERATORS, Comparison
-from treeviz.model.builder import Branch
-from treeviz.util.cells import is_missing, loose_key, to_number
+from treeviz.model.branches import Branch, Comparison
+from treeviz.model.questions import answer_of, parse_question
+from treeviz.readers.handmade.keys import Malformed, branches_of, single_value
+from treeviz.util.cells import to_number
 from treeviz.util.errors import OptionError, listed, quoted
-
-_BOUND = r"(<=|>=|<|>|≤|≥)\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
-_BOUND_KEY = re.compile(rf"\s*{_BOUND}\s*")
-_BOUND_NAME = re.compile(rf"([^<>≤≥]*[^<>≤≥\s])\s*{_BOUND}\s*[?？]?\s*")
-_EQUALS_NAME = re.compile(r"([^<>=!]*[^<>=!\s])\s*==?\s*([^=?\s][^=?]*)\??\s*")
-_ANSWERS = {1: True, "是": True, "yes": True, "y": True}
-_ANSWERS |= {0: False, "否": False, "不是": False, "no": False, "n": False}
-_LONGEST_TEST = 1_000
-_MOST_BITS = 200
-
-
-class Malformed(Exception):
-    """What is wrong with one node; the walk adds where the node is."""
 
 
 class Dialect(Enum):
@@ -40,7 +26,8 @@ class Dialect(Enum):
     D3 = "d3"
 
 
-_OTHER = Branch(other=True)
+_CHILD_KEYS = {"left", "right", "yes", "no", "true", "false", "true_branch", "false_branch"}
+_THRESHOLD_KEYS = {"threshold", "thresh", "cutoff", "split_value", "split_point", "splitval"}
 
 
 class Split(NamedTuple):
@@ -75,19 +62,6 @@ def parser_for(root: Any, swap_sides: bool) -> Parser:
     return _d3 if "name" in keys else _one_key
 
 
-def single_value(value: Any, role: str) -> Any:
-    """A single value, out of any numpy wrapping."""
-    if type(value) is str or (type(value) is int and value.bit_length() <= _MOST_BITS):
-        return value
-    if isinstance(value, np.ndarray | np.generic) and value.size == 1:
-        value = value.item()
-    if isinstance(value, Mapping | list | tuple | set | np.ndarray) or value.__hash__ is None:
-        raise Malformed(f"{role} must be a single value, not {quoted(value)}")
-    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
-        raise Malformed(f"{role} is too large a number")
-    return value
-
-
 def _feature(name: Any) -> str | int:
     if type(name) is str:
         return name
@@ -97,48 +71,48 @@ def _feature(name: Any) -> str | int:
     return name if type(name) is int and name >= 0 else str(name)
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _branch(key: Any) -> Branch:
-    key = single_value(key, "a branch")
-    if is_missing(key):
-        return Branch(missing=True)
-    if isinstance(key, str) and len(key) < _LONGEST_TEST and (match := _BOUND_KEY.fullmatch(key)):
-        return Branch(OPERATORS[match[1]], float(match[2]), values=(key,))
-    return Branch(values=(key,))
-
-
 def _branches(dialect: Dialect, name: Any, branches: Any) -> Split:
     if not isinstance(branches, Mapping) or not branches:
         found = "no branches" if isinstance(branches, Mapping) else quoted(branches)
         raise Malformed(f"{quoted(name)} must hold a dict of branches, but it has {found}")
     keys = list(branches)
-    tests = list(map(_branch, keys))
+    if not _THRESHOLD_KEYS.isdisjoint(keys) or (len(keys) > 2 and "left" in branches):
+        _refuse_record(name, branches)
+    tests = branches_of(keys)
     if any(test.comparison for test in tests):
         dialect = Dialect.THRESHOLD_KEYS
-    if len(keys) == 2 and isinstance(keys[0], str) and isinstance(keys[1], str):
-        for side, key in enumerate(keys):
-            denied = key.strip().removeprefix("!=").removeprefix("≠")
-            if denied != key.strip() and loose_key(denied) == loose_key(keys[1 - side]):
-                tests[side] = _OTHER
     return Split(dialect, _feature(name), tests, list(branches.values()), keys)
 
 
-@lru_cache(maxsize=4096)
-def _question(name: Any) -> tuple[str, Branch, Branch] | None:
-    """The feature in a name such as `width <= 0.8`, and the tests for yes and no."""
-    if not isinstance(name, str) or len(name) > _LONGEST_TEST:
-        return None
-    if match := _BOUND_NAME.fullmatch(name):
-        holds, threshold = OPERATORS[match[2]], float(match[3])
-        return match[1].strip(), Branch(holds, threshold), Branch(holds.opposite, threshold)
-    if match := _EQUALS_NAME.fullmatch(name):
-        return match[1].strip(), Branch(values=(match[2].strip(),)), _OTHER
-    return None
+def _refuse_record(name: Any, branches: Mapping[Any, Any]) -> None:
+    """`{'threshold': 5, 'left': 'a', 'right': 'b'}` is a split, not a set of branches."""
+    sides = [key for key in branches if key in _CHILD_KEYS]
+    for key, value in branches.items():
+        beside_sides = len(sides) == 2 and key in ("value", "split", "val")
+        if isinstance(value, Real) and (key in _THRESHOLD_KEYS or beside_sides):
+            raise Malformed(
+                f"{quoted(name)} has a {quoted(key)}, but does not say which side takes the low "
+                f"values; write its branches as {{'<={value}': ..., '>{value}': ...}}"
+            )
 
 
-def _answer(key: Any) -> bool | None:
-    key = loose_key(key)
-    return _ANSWERS.get(key.lower() if isinstance(key, str) else key)
+def _refuse_unread(node: Mapping[Any, Any], read: str | None = None) -> None:
+    """A node that holds more nodes than were read would be drawn as less than it is."""
+    for key, value in node.items():
+        is_child = key in _CHILD_KEYS and not isinstance(value, bool | None)
+        if key not in (read, "default" if read else None) and (is_child or _holds_nodes(value)):
+            raise Malformed(
+                f"the node holds more of the tree under {quoted(key)}, in a form that treeviz does "
+                "not read; write each split as {'x <= 5': [if_true, if_false]}"
+            )
+
+
+def _holds_nodes(value: Any) -> bool:
+    """Counts for each class, and rows of data, are only side notes."""
+    if isinstance(value, Mapping):
+        is_counts = all(isinstance(item, Real) for item in value.values())
+        return not is_counts or not {"label", "name", "feature"}.isdisjoint(value)
+    return isinstance(value, list | tuple) and any(isinstance(item, Mapping) for item in value)
 
 
 def _one_key(node: Mapping[Any, Any]) -> Split:
@@ -146,21 +120,23 @@ def _one_key(node: Mapping[Any, Any]) -> Split:
         found = f"{len(node)} keys ({listed(list(node), 5)})" if node else "no key"
         raise Malformed(f"a split is a dict with one key, the feature, but this has {found}")
     [(name, branches)] = node.items()
-    question = _question(name)
+    question = parse_question(name)
     if isinstance(branches, list | tuple):
         if question is None or len(branches) != 2:
             raise Malformed(
                 f"{quoted(name)} must hold a dict of branches, or be a test such as 'x <= 1' "
                 "with a list of two answers"
             )
-        return Split(Dialect.QUESTION, question[0], question[1:], branches, (0, 1))
+        return Split(Dialect.QUESTION, question.feature, question[1:], branches, (0, 1))
     split = _branches(Dialect.ID3, name, branches)
     if question is not None:
-        answers = list(map(_answer, split.keys))
+        answers = list(map(answer_of, split.keys))
         if None not in answers and len(set(answers)) == len(answers):
-            tests = [question[1] if answer else question[2] for answer in answers]
-            if tests != [_OTHER]:
-                return Split(Dialect.TEST_IN_NAME, question[0], tests, split.children, split.keys)
+            tests = [question.yes if answer else question.no for answer in answers]
+            if tests != [Branch(other=True)]:
+                return Split(
+                    Dialect.TEST_IN_NAME, question.feature, tests, split.children, split.keys
+                )
     return split
 
 
@@ -180,7 +156,9 @@ def _two_sided(
 
 
 def _record(node: Mapping[Any, Any]) -> Split | Leaf:
-    branches = node.get("children") or node.get("branches")
+    key = "children" if node.get("children") else "branches"
+    branches = node.get(key)
+    _refuse_unread(node, key if branches else None)
     if not branches and "label" in node:
         return Leaf(node["label"])
     if "feature" not in node or node.get("threshold") is not None or not branches:
@@ -198,6 +176,7 @@ def _d3(node: Mapping[Any, Any]) -> Split | Leaf:
     children = node.get("children")
     if "name" not in node or not isinstance(children, list | tuple | None):
         raise Malformed("a d3 node needs a 'name', and its 'children' must be a list")
+    _refuse_unread(node, "children" if children else None)
     if not children:
         return Leaf(node["name"])
     name = str(single_value(node["name"], "a name"))

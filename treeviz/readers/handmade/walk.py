@@ -4,19 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from treeviz.model.builder import Branch, TreeBuilder
-from treeviz.model.schema import Feature
+from treeviz.model.branches import Branch
+from treeviz.model.builder import TreeBuilder
 from treeviz.model.tree import TreeData
-from treeviz.readers.handmade.dialects import (
-    Dialect,
-    Leaf,
-    Malformed,
-    Parser,
-    Split,
-    parser_for,
-    single_value,
-)
-from treeviz.util.collector import without_collector
+from treeviz.readers.handmade.dialects import Dialect, Leaf, Parser, Split, parser_for
+from treeviz.readers.handmade.keys import Malformed, single_value
 from treeviz.util.errors import SourceError, quoted
 from treeviz.util.limits import MAX_DEPTH, MAX_NODES, check_size
 
@@ -29,7 +21,6 @@ def read_leaf(label: object) -> TreeData:
     return read_handmade(label)
 
 
-@without_collector()
 def read_handmade(root: Any, swap_sides: bool = False) -> TreeData:
     parse, builder = parser_for(root, swap_sides), TreeBuilder("", hand_made=True)
     dialects: dict[Dialect, None] = {}
@@ -67,8 +58,14 @@ def read_handmade(root: Any, swap_sides: bool = False) -> TreeData:
     if len(dialects) > 1:
         dialects.pop(Dialect.ID3, None)
     names = " and ".join(dialect.value for dialect in dialects) or "lone leaf"
-    builder.source, builder.regression = f"a hand-made tree ({names})", _are_amounts(labels)
-    return _with_dialect_features(builder.build(), dialects)
+    builder.source, builder.regression = (
+        f"a hand-made tree ({names})",
+        _are_amounts(labels, dialects),
+    )
+    tree = builder.build()
+    if Dialect.D3 in dialects:
+        return replace(tree, features=tuple(replace(f, refusal=_D3_REFUSAL) for f in tree.features))
+    return tree
 
 
 def _where(path: list[tuple[Any, Any]], key: Any) -> str:
@@ -79,10 +76,13 @@ def _where(path: list[tuple[Any, Any]], key: Any) -> str:
     return "at " + (" > ".join(steps) or "the root")
 
 
-def _are_amounts(labels: list[Any]) -> bool:
-    """Whole numbers are taken for class labels."""
-    numeric = all(type(label) in (int, float) for label in labels)
-    return numeric and any(label % 1 > 0 for label in labels)
+def _are_amounts(labels: list[Any], dialects: Collection[Dialect]) -> bool:
+    """Whole numbers are class labels, except as floats in the dialect of regression trees."""
+    if not all(type(label) in (int, float) for label in labels):
+        return False
+    if Dialect.SP_IND in dialects:
+        return any(type(label) is float for label in labels)
+    return any(label % 1 > 0 for label in labels)
 
 
 def _check_shared(root: Any, parse: Parser) -> None:
@@ -107,19 +107,3 @@ def _check_shared(root: Any, parse: Parser) -> None:
             if isinstance(parsed, Split):
                 opened[id(node)] = parsed
                 stack += [(node, True), *((child, False) for child in parsed.children)]
-
-
-def _with_dialect_features(tree: TreeData, dialects: Collection[Dialect]) -> TreeData:
-    if Dialect.D3 in dialects:
-        return replace(tree, features=tuple(replace(f, refusal=_D3_REFUSAL) for f in tree.features))
-    if Dialect.THRESHOLD_KEYS in dialects:
-        return replace(tree, features=tuple(map(_without_equals_signs, tree.features)))
-    return tree
-
-
-def _without_equals_signs(feature: Feature) -> Feature:
-    """Beside `<=30`, the key `=M` is a test for M."""
-    names = feature.categories
-    if not all(isinstance(name, str) and name.startswith("=") for name in names):
-        return feature
-    return replace(feature, labels=tuple(name[1:].strip() for name in names))
