@@ -185,9 +185,9 @@ def test_selecting_shows_the_rule_counts_and_chart(visit):
     assert "n=100" in page.text_content("#node-counts") and "versicolor 50%" in page.text_content(
         "#node-counts"
     )
-    assert page.locator("#node-picture rect").count() > 10 and "row: 1" in page.text_content(
-        "#node-picture"
-    )
+    assert page.locator(
+        "#node-picture rect"
+    ).count() > 10 and "row's value: 1" in page.text_content("#node-picture")
     page.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == "if petal width (cm) > 0.8"
 

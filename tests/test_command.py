@@ -151,7 +151,7 @@ TABLES = {
         [[cell.replace(".", ",") for cell in row] for row in ROWS]
     ).encode(),
     "title and blanks": (
-        "sep=,\nWeather, by sky\n\n" + saved(ROWS).replace("\n", "\n,,\n\n")
+        "sep=,\nWeather, by sky\n\n" + saved(ROWS).replace("\n", "\n \n\n")
     ).encode(),
     "reordered": saved([[*row[::-1], "x"] for row in ROWS]).encode(),
     "spaces and case": saved(ROWS).replace(",", " , ").upper().encode(),

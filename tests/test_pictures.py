@@ -224,7 +224,7 @@ def test_data_on_a_nested_dict_and_on_regression():
         {"sky": ["sun", "rain", "rain", "fog"], "wind": "weak", "y": ["go", "go", "stay", "go"]}
     )
     text = treeviz.render(SKY, data=table, target="y", direction="right")
-    assert "weak → go (n=2, 50% right)" in text and "1 row found no branch" in text
+    assert "weak → go (n=2, 50% right)" in text and "1 row reached no leaf" in text
     assert layout_of(SKY, data=table, target="y").measured.charts[0].categories == (
         "sun",
         "rain",

@@ -97,7 +97,8 @@ def test_no_encoded_name_or_scaled_number_is_in_sight():
         found.predict(pl.DataFrame(table.dropna().to_dict("list"))), model.predict(table.dropna())
     )
     text = treeviz.render(found, direction="right", width=300)
-    assert "≤ 32.5" in text and "is Lima" in text and "is not Lima" in text and "or missing" in text
+    assert "≤ 32.5" in text and "is Lima" in text and "is not Lima" in text
+    assert "or missing:" not in text and "or missing →" not in text
     assert not re.search(r"__|city_|plan_|[≤>] -?0\.5\b|[≤>] -", text)
     assert "city is Lima" in str(found.rules())
     assert found.classify({"tenure": 9, "city": "Oslo", "spend": None, "plan": "pro"}) == 1
@@ -146,7 +147,7 @@ def test_a_category_that_the_pipeline_refuses_is_named():
     found = assert_alike(model, table, strangers=False)
     with pytest.raises(TreevizError, match="'city' is 'Nowhere'"):
         found.predict(table.assign(city="Nowhere"))
-    assert str(found.rules()).endswith("a missing category counts as an unseen one")
+    assert str(found.rules()).endswith("the branch of an unseen value, if it is a category")
 
 
 @pytest.mark.parametrize("sparse_threshold", [0, 1])

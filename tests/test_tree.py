@@ -235,4 +235,6 @@ def test_every_frame_library_gives_the_same_picture(frame):
     table = frame(columns)
     assert treeviz.load(source).predict(table).tolist() == ["go", "ask", "stay"]
     assert treeviz.render(source, "svg", data=table, target="y", row=2) == expected
+    row = {name: values[2] for name, values in columns.items()}
+    expected = treeviz.render(source, "svg", data=columns, target="y", row=row)
     assert treeviz.render(source, "svg", data=table, target=table["y"], row=table[2:]) == expected

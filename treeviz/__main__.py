@@ -4,11 +4,11 @@ import gc
 
 
 def main() -> None:
+    # The command makes millions of small objects and almost no cycles, so collecting is waste.
     gc.disable()
     from treeviz import cli
 
-    gc.freeze()  # what imports made is here to stay, so the collector need not scan it
-    gc.enable()
+    gc.freeze()  # so that `classify`, which collects by hand, need not scan what imports made
     cli.main()
 
 

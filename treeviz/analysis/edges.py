@@ -1,4 +1,4 @@
-"""What the rows that are shown add to the predicates on edges."""
+"""What can really arrive at each edge, and what the rows that are shown add to that."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.regions import walk_regions
 from treeviz.analysis.rows import RoutedRows
+from treeviz.model.predicates import ANY_VALUE, Test
 from treeviz.model.splits import EdgePredicates, edge_predicates
 from treeviz.model.tree import TreeData
-from treeviz.util.columns import Array
+from treeviz.util.columns import Array, Coded
 
 
 class Gaps(NamedTuple):
@@ -24,15 +26,20 @@ class Gaps(NamedTuple):
 
 class ObservedEdges(NamedTuple):
     predicates: EdgePredicates
-    gaps: Gaps | None  # None if no rows are shown
+    gaps: Gaps | None = None  # None if no rows are shown
+    has_unseen: Array | None = None  # a shown row with an unseen category takes the edge
+    omits_zeros: bool = False  # the rows are sparse, and the model takes absent entries for missing
 
 
 def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> ObservedEdges:
     predicates = edge_predicates(tree, edges)
+    expected = predicates.expects_missing.copy()
+    expected[expected] = _missing_can_arrive(tree, edges[expected])
     if not shown:
-        return ObservedEdges(predicates, None)
+        return ObservedEdges(replace(predicates, expects_missing=expected))
     gaps = Gaps(np.full(len(edges), -np.inf), np.full(len(edges), np.inf))
-    has_missing, splits = np.zeros(len(edges), bool), tree.shape.parent[edges]
+    has_missing, has_unseen = np.zeros((2, len(edges)), bool)
+    splits = tree.shape.parent[edges]
     for rows in shown:
         for at in np.flatnonzero(rows.totals(splits)).tolist():
             edge, feature = int(edges[at]), int(tree.feature[splits[at]])
@@ -41,7 +48,50 @@ def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> 
                 gaps.below[at] = values.max(initial=gaps.below[at], where=values <= cut)
                 gaps.above[at] = values.min(initial=gaps.above[at], where=values > cut)
                 has_missing[at] |= np.isnan(values).any()
-            elif predicates.takes_missing[at]:
-                has_missing[at] |= np.isnan(rows.codes(feature)[rows.at(edge)]).any()
-    expected = predicates.expects_missing | (has_missing & predicates.takes_missing)
-    return ObservedEdges(replace(predicates, expects_missing=expected), gaps)
+            elif predicates.takes_missing[at] or tree.branches.takes_other[edge]:
+                codes = rows.codes(feature)[rows.at(edge)]
+                has_missing[at] |= np.isnan(codes).any()
+                has_unseen[at] |= (codes < 0).any()
+    expected |= has_missing & predicates.takes_missing
+    bindings = [rows.routed.binding for rows in shown]
+    omits_zeros = any(b.omits_zeros(feature) for b in bindings for feature in b.needed[:1])
+    return ObservedEdges(
+        replace(predicates, expects_missing=expected), gaps, has_unseen, omits_zeros
+    )
+
+
+def _missing_can_arrive(tree: TreeData, edges: Array) -> Array:
+    """Whether each edge lies under no edge that shuts out the missing values of its column."""
+    if not len(edges):
+        return np.zeros(0, bool)
+    # Two features of one column share its missing values, unless one counts others as missing too.
+    subjects = Coded.of(
+        at if f.made_by or f.missing_values or f.floor is not None else f.name
+        for at, f in enumerate(tree.features)
+    )
+    # With each subject's nodes laid end to end on one line, its subtrees are ranges on that line.
+    offset = subjects.codes[tree.edge_feature] * (tree.n_nodes + 1)
+    shutting = np.flatnonzero(~tree.branches.takes_missing[1:]) + 1
+    starts, ends = (np.sort(offset[shutting] + at) for at in (shutting, tree.shape.end[shutting]))
+    places = offset[edges] + edges
+    arrives: Array = np.searchsorted(starts, places, "right") == np.searchsorted(
+        ends, places, "right"
+    )
+    return arrives
+
+
+def arriving_values(tree: TreeData, edges: Array) -> list[Test]:
+    """For each edge, the values of its feature that reach the split above it."""
+    splits = tree.shape.parent[edges]
+    under = np.zeros(tree.n_nodes, np.intp)
+    under[splits] = 1
+    nodes = np.flatnonzero(tree.shape.subtree_sums(under))
+    at_split = {
+        node: region.get(feature, ANY_VALUE)
+        for node, feature, region in zip(
+            nodes.tolist(),
+            tree.feature[nodes].tolist(),
+            walk_regions(tree, nodes, lambda _, predicate: predicate.test),
+        )
+    }
+    return [at_split[split] for split in splits.tolist()]

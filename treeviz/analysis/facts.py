@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from treeviz.analysis.rows import RoutedRows
-from treeviz.analysis.target import read_target, unmatched
+from treeviz.analysis.target import read_target, suited_to_target
 from treeviz.model.naming import name_features
 from treeviz.model.schema import Coding, Feature
 from treeviz.model.tree import TreeData
-from treeviz.routing.cityhash import category_hash
-from treeviz.routing.route import Routed, route_row, route_table
-from treeviz.tables.intake import as_column, as_table
+from treeviz.routing.categories import known_hash
+from treeviz.routing.route import Routed, as_shown, route_row, route_table, table_for
+from treeviz.tables.intake import as_column
 from treeviz.tables.table import Table
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError, RowError
@@ -25,6 +25,7 @@ class Facts:
     tree: TreeData  # with any names that the rows supply
     row: RoutedRows | None = None
     data: RoutedRows | None = None
+    row_number: int | None = None  # its position in the data, if that is where it came from
 
     @property
     def shown_rows(self) -> list[RoutedRows]:
@@ -44,27 +45,36 @@ class Facts:
 
 
 def gather_facts(tree: TreeData, row: Any = None, data: Any = None, target: Any = None) -> Facts:
-    rows = None
-    if data is not None:
-        table, answers = _split_target(as_table(data), target)
-        if not table.n_rows:
-            raise RowError("data has no rows")
-        tree = _with_column_names(tree, table)
-        routed = route_table(tree, table)
-        truth = None if answers is None else read_target(tree, answers, 0)
-        if truth is not None and (problem := unmatched(tree, truth)):
-            raise RowError(problem)
-        tree, rows = _with_category_names(routed.tree, routed), RoutedRows(routed, truth)
+    if data is None:
         if isinstance(row, Integral):
-            row = table.row(int(row))
-    elif isinstance(row, Integral):
-        raise OptionError("a row number needs data; or give the row's values")
-    return Facts(tree, data=rows) if row is None else facts_of_row(route_row(tree, row), rows)
+            raise OptionError("a row number needs data; or give the row's values")
+        return Facts(tree) if row is None else facts_of_row(route_row(tree, row))
+    whole = table_for(tree, data)
+    table, answers = _split_target(whole, target)
+    if not table.n_rows:
+        raise RowError("data has no rows")
+    tree = _with_column_names(tree, table)
+    if answers is not None:
+        tree = suited_to_target(tree, answers)
+    routed = as_shown(route_table(tree, table))
+    rows = RoutedRows(routed, None if answers is None else read_target(tree, answers))
+    tree = _with_category_names(routed)
+    if row is None:
+        return Facts(tree, data=rows)
+    if not isinstance(row, Integral):
+        return facts_of_row(route_row(tree, row), rows)
+    facts = facts_of_row(route_row(tree, table.row(int(row))), rows)
+    return replace(facts, row_number=int(row) % (table.n_rows + len(table.empty_rows)))
 
 
 def facts_of_row(routed: Routed, data: RoutedRows | None = None) -> Facts:
     routed.leaves()  # a row that reaches no leaf is an error
-    return Facts(_with_category_names(routed.tree, routed), RoutedRows(routed), data)
+    routed = as_shown(routed)
+    if data and not np.array_equal(routed.tree.feature, data.routed.tree.feature):
+        data = RoutedRows(
+            as_shown(route_table(routed.tree, data.routed.binding.table)), data.target
+        )
+    return Facts(_with_category_names(routed), RoutedRows(routed), data)
 
 
 def _with_column_names(tree: TreeData, table: Table) -> TreeData:
@@ -82,28 +92,28 @@ def _split_target(table: Table, target: Any) -> tuple[Table, Table | None]:
     if isinstance(target, str):
         position = table.require(target)
         return table.without(position), table.only(position)
-    answers = as_column(target)
-    if answers is None or answers.n_rows != table.n_rows:
+    answers = as_column(target, table)
+    if answers is None:
         raise OptionError(
             f"target must be a column's name, or one value for each of the {table.n_rows:,} rows"
         )
     return table, answers
 
 
-def _with_category_names(tree: TreeData, routed: Routed) -> TreeData:
+def _with_category_names(routed: Routed) -> TreeData:
     """CatBoost keeps only the hashes of categories; the rows tell what some of them stand for."""
 
     def named(feature: Feature) -> Feature:
-        table, position = (
-            routed.binding.source(feature) if feature.coding is Coding.HASH else (None, None)
-        )
-        if table is None or position is None:
+        if feature.coding is not Coding.HASH:
             return feature
-        names = {
-            category_hash(value): str(value) for value in table.column(position).distinct().values
-        }
+        table, position = routed.binding.source(feature)
+        if position is None:
+            return feature
+        hashes, cells = set(feature.categories), table.column(position).distinct().values
+        names = {known_hash(cell, hashes, table.is_text): str(cell) for cell in cells}
         return replace(feature, labels=tuple(map(names.get, feature.categories, feature.labels)))
 
+    tree = routed.tree
     if all(feature.coding is not Coding.HASH for feature in tree.features):
         return tree
     return replace(tree, features=tuple(map(named, tree.features)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.analysis.facts import Facts
+from treeviz.analysis.rows import RoutedRows
 from treeviz.model.shape import Shape
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, ranks_within
@@ -186,4 +187,15 @@ def typical_values(tree: TreeData, nodes: Array) -> Array:
     weights = np.where(shape.is_leaf, np.fmax(outcomes.support, 1e-9), 0)[:, None]
     totals = shape.subtree_sums(np.where(weights > 0, outcomes.values, 0) * weights)
     means: Array = totals[nodes] / np.fmax(shape.subtree_sums(weights)[nodes], 1e-9)
+    return means
+
+
+def node_scores(data: RoutedRows, folded: FoldedTree, shown: Array) -> Array:
+    """Accuracy or error at each node. A folded one is judged by what it shows."""
+    means = data.mean_scores(folded.nodes)
+    at = folded.where(NodeKind.FOLDED)
+    at = at[~np.isnan(shown[at])]
+    if len(at):
+        above = np.searchsorted(folded.nodes, data.routed.nodes, "right") - 1
+        means[at] = data.mean_scores(folded.nodes[at], shown[above])
     return means

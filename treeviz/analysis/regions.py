@@ -4,38 +4,36 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias, TypeVar
 
 from treeviz.model.predicates import Predicate
-from treeviz.model.splits import edge_predicates
+from treeviz.model.splits import EdgePredicates, edge_predicates
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array
 
 T = TypeVar("T")
 
-Region: TypeAlias = Mapping[int, Predicate]  # by position in the tree's features, oldest first
-
-
-def region_of(tree: TreeData, node: int) -> Region:
-    path = tree.shape.path(node)
-    *_, region = walk_regions(tree, path, lambda _, predicate: predicate)
-    return region
+Region: TypeAlias = dict[int, Predicate]  # by position in the tree's features, oldest first
 
 
 def walk_regions(
-    tree: TreeData, nodes: Array, describe: Callable[[int, Predicate], T]
+    tree: TreeData,
+    nodes: Array,
+    describe: Callable[[int, Predicate], T],
+    predicates: EdgePredicates | None = None,
 ) -> Iterator[Mapping[int, T]]:
     """Each node's region, with every predicate in the form that `describe` gives it.
 
     `nodes` start at the root, are in preorder and hold all their ancestors. A step down changes one
     predicate, so only that one is described, and the same mapping is yielded each time.
+    `predicates` are those of the edges, if more is known of them than the tree says.
     """
     edges = nodes[1:]
-    region: dict[int, Predicate] = {}
+    region: Region = {}
     described: dict[int, T] = {}
     trail: list[tuple[int, tuple[Predicate, T] | None]] = []  # what each step down replaced
     yield described
     for depth, feature, predicate in zip(
         tree.shape.depth[edges].tolist(),
         tree.edge_feature[edges].tolist(),
-        edge_predicates(tree, edges),
+        predicates or edge_predicates(tree, edges),
     ):
         while len(trail) >= depth:
             changed, before = trail.pop()

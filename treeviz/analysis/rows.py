@@ -46,11 +46,11 @@ class RoutedRows:
         codes = range(len(self.target.classes))
         return np.column_stack([self.totals(nodes, self.target.values == code) for code in codes])
 
-    def mean_scores(self, nodes: Array) -> Array:
+    def mean_scores(self, nodes: Array, predicted: Array | None = None) -> Array:
         """The tree's accuracy or mean absolute error under each node; NaN where it has none."""
         if self.target is None or not self.routed.tree.outcomes.kind.is_prediction:
             return np.full(len(nodes), np.nan)
-        scores = self.target.scores(self.routed)
+        scores = self.target.scores(self.routed, predicted)
         judged = self.totals(nodes, ~np.isnan(scores))
         means: Array = self.totals(nodes, np.nan_to_num(scores)) / np.where(judged, judged, np.nan)
         return means

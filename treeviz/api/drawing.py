@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from treeviz.api import notebook
 from treeviz.api.pipeline import Output, produce, standard_output
@@ -16,7 +15,7 @@ from treeviz.layout.leaves import unit_coordinates
 from treeviz.readers.options import LoadOptions
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError
-from treeviz.util.files import Content, refuse_overwrite, write_files
+from treeviz.util.files import Content, deliver_to, refuse_overwrite
 from treeviz.util.options import lists_options
 from treeviz.views.options import Options
 
@@ -52,14 +51,21 @@ def render(source: Any, format: str = "txt", **options: Unpack[Keywords]) -> str
 @lists_options(LoadOptions, Options)
 def save(
     source: Any,
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | IO[Any],
     *,
     format: str | None = None,
     **options: Unpack[Keywords],
 ) -> None:
-    """Draw to a file, in the format that its suffix names. The file is replaced atomically."""
-    refuse_overwrite([Path(path)], [source, options.get("data")])
-    write_files([(Path(path), _draw(source, format or format_of(Path(path)), options))])
+    """Draw to a file, in the format that its suffix names. The file is replaced atomically.
+
+    `path` may also be an open file, with `format`.
+    """
+    if isinstance(path, str | os.PathLike):
+        refuse_overwrite([Path(path)], [source, options.get("data")])
+        format = format or format_of(Path(path))
+    elif format is None:
+        raise OptionError("save needs a path, or an open file and a format such as format='png'")
+    deliver_to(path, _draw(source, format, options))
 
 
 @lists_options(LoadOptions, Options)
@@ -71,7 +77,7 @@ def show(source: Any, format: str | None = None, **options: Unpack[Keywords]) ->
         notebook.display(render(source, format, **options), format)
     elif format in (None, "txt"):
         [text] = produce(source, [Output("txt", standard_output())], options)
-        sys.stdout.write(str(_whole(text)))
+        print(_whole(text), end="")
     else:
         raise OptionError(
             f"outside a notebook, show prints text; use save(source, 'tree.{format}')"

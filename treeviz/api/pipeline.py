@@ -50,4 +50,6 @@ def produce(
 
 
 def standard_output() -> Stream:
-    return Stream(getattr(sys.stdout, "encoding", None) or "utf-8", sys.stdout.isatty())
+    """Programs that have no console may have no standard output at all."""
+    is_terminal = bool(sys.stdout and sys.stdout.isatty())
+    return Stream(getattr(sys.stdout, "encoding", None) or "utf-8", is_terminal)

@@ -1,12 +1,14 @@
 """What `Tree.rules` returns."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import overload
+from typing import IO, Any, overload
 
 from treeviz.exports.rules_csv import rules_csv
 from treeviz.model.tree import TreeData
 from treeviz.util.errors import RowError
+from treeviz.util.files import deliver_to
 from treeviz.wording.rules import Rule, leaf_rules, rule_notes
 from treeviz.wording.signs import UNICODE_SIGNS, Signs
 
@@ -41,11 +43,19 @@ class Rules(Sequence[Rule]):
         yield from (f"{rule}\n" for rule in self)
         yield from (f"# {note}\n" for note in rule_notes(self._tree, self._signs))
 
-    def csv_lines(self) -> Iterator[str]:
-        return rules_csv(self, self._tree.outcomes.support_kind)
+    def csv_lines(self, verbatim: bool = False) -> Iterator[str]:
+        return rules_csv(self, self._tree.outcomes.support_kind, verbatim)
 
-    def to_csv(self) -> str:
-        return "".join(self.csv_lines())
+    @overload
+    def to_csv(self, path: None = None) -> str: ...
+    @overload
+    def to_csv(self, path: str | os.PathLike[str] | IO[Any]) -> None: ...
+    def to_csv(self, path: str | os.PathLike[str] | IO[Any] | None = None) -> str | None:
+        """Returns the CSV, or with a path or an open file writes it there."""
+        if path is None:
+            return "".join(self.csv_lines())
+        deliver_to(path, self.csv_lines())
+        return None
 
     def __str__(self) -> str:
         return "".join(self.lines()).rstrip("\n")

@@ -1,6 +1,6 @@
 """The Tree that users hold: the stored tree, with the methods that they call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -28,7 +28,7 @@ class Tree(TreeData):
         return with_methods(read_leaf(label))
 
     def classify(
-        self, row: Any, features: Sequence[str] | None = None, *, default: Any = NO_DEFAULT
+        self, row: Any, features: Iterable[str] | None = None, *, default: Any = NO_DEFAULT
     ) -> Any:
         """The prediction for one row: a mapping, or a sequence with its feature names.
 
@@ -37,16 +37,16 @@ class Tree(TreeData):
         return route_row(self, row, features).predictions(default).tolist()[0]
 
     def predict(
-        self, table: Any, features: Sequence[str] | None = None, *, default: Any = NO_DEFAULT
+        self, table: Any, features: Iterable[str] | None = None, *, default: Any = NO_DEFAULT
     ) -> Array:
         """A prediction for each row of an array, frame, sparse matrix or list of rows."""
         return route_table(self, table, features).predictions(default)
 
-    def apply(self, table: Any, features: Sequence[str] | None = None) -> Array:
+    def apply(self, table: Any, features: Iterable[str] | None = None) -> Array:
         """The id of each row's leaf."""
         return self.ids.take(route_table(self, table, features).leaves())
 
-    def explain(self, row: Any, features: Sequence[str] | None = None) -> Explanation:
+    def explain(self, row: Any, features: Iterable[str] | None = None) -> Explanation:
         """Each test that the row meets, with its value, and its leaf."""
         return explain_row(route_row(self, row, features))
 

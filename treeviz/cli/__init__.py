@@ -1,9 +1,11 @@
 """The `treeviz` command."""
 
+import io
 import os
+import signal
 import sys
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -38,7 +40,36 @@ def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__
         click.echo(f"treeviz: warning: {one_line(message)}", err=True)
 
 
+class _Closed(io.RawIOBase):
+    """Stands in for a standard stream that was closed, so that using it is an ordinary error."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def readable(self) -> bool:
+        return True
+
+    writable = readable
+
+    def write(self, _: Any) -> int:
+        raise OSError(f"{self.name} is closed")
+
+    readinto = write
+
+
+def _prepare_process() -> None:
+    for name, description in (("stdin", "standard input"), ("stdout", "standard output")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, io.TextIOWrapper(cast(Any, _Closed(description)), "utf-8"))
+    sys.stderr = sys.stderr or io.StringIO()
+    # Leaving by an exception lets half-written files be removed.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
 def main() -> None:
+    _prepare_process()
     warnings.showwarning = _show_warning
     problem, status = "", 1
     try:

@@ -1,9 +1,11 @@
 """Command-line options made from the option dataclasses, and the values that they are typed as."""
 
 import csv
+import errno
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from treeviz.api.reading import read_tree
 from treeviz.model.sources import FileContent
 from treeviz.model.tree import TreeData
 from treeviz.readers.options import LoadOptions
+from treeviz.tables.options import DECIMAL_FLAG, given_mark
 from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError
 from treeviz.util.files import refuse_overwrite, write_files
@@ -134,6 +137,24 @@ def output_argument(help: str, multiple: bool = False) -> Decorator:
     return click.option("-o", "--output", type=kind, multiple=multiple, help=help)
 
 
+def verbatim_argument() -> Decorator:
+    help = "Write cells as they are, for programs. A spreadsheet may then run some as formulas."
+    return click.option("--verbatim", is_flag=True, help=help)
+
+
+def with_decimal(row: Any, decimal: str | None) -> Any:
+    """A row that was typed, read with the decimal mark that was given."""
+    if not isinstance(row, Table):
+        return row
+    mark = given_mark(decimal) or row.decimal
+    typed = Table.of_text(1, row.width, lambda at: [row.cell(0, at)], row.names, mark)
+    return replace(typed, ordered=row.ordered, decimal_advice=DECIMAL_FLAG)
+
+
+def is_file(output: Path | None) -> bool:
+    return output not in (None, Path("-"))
+
+
 def named_source(source: str, table: Path | None = None) -> str | FileContent:
     if source != "-":
         return source
@@ -147,19 +168,35 @@ def open_tree(source: str, reading: LoadOptions, table: Path | None = None) -> T
 
 
 def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:
-    if output is None or output == Path("-"):
-        emit(pieces, utf8)
-    else:
-        refuse_overwrite([output], inputs)
+    refuse_overwrite([output or Path("-")], inputs)
+    if output and is_file(output):
         write_files([(output, pieces)])
+    else:
+        emit(pieces, utf8)
 
 
 def emit(pieces: Iterable[str], utf8: bool = False) -> None:
     """Files piped out are UTF-8; text for people is in the stream's own encoding."""
     encoding = "utf-8" if utf8 and not sys.stdout.isatty() else sys.stdout.encoding
+    emit_bytes(piece.encode(encoding, "backslashreplace") for piece in pieces)
+
+
+def emit_bytes(pieces: Iterable[bytes]) -> None:
     for piece in pieces:
-        sys.stdout.buffer.write(piece.encode(encoding, "backslashreplace"))
-    sys.stdout.buffer.flush()
+        with _closed_pipe_by_any_name():
+            sys.stdout.buffer.write(piece)
+    with _closed_pipe_by_any_name():
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _closed_pipe_by_any_name() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # as Windows reports it
+            raise BrokenPipeError(errno.EPIPE, "the pipe is closed") from error
+        raise
 
 
 def terminal_signs() -> Signs:

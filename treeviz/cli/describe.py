@@ -3,6 +3,7 @@
 Each imports what only it needs as it runs, so that the other commands start quickly.
 """
 
+import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ def explain(
         raise OptionError("give either --row name=value,... or a TABLE")
     tree = arguments.open_tree(source, LoadOptions(**given), table)
     signs = arguments.terminal_signs()
-    reading = TableOptions(given["encoding"], columns, decimal)
+    reading = TableOptions(given["encoding"], columns, decimal, from_command=True)
+    row = arguments.with_decimal(row, decimal)
     if table is None or row is not None:
         one = read_data(table, tree, reading).row(row) if table and isinstance(row, int) else row
         arguments.emit([f"{explain_row(route_row(tree, one), signs)}\n"])
@@ -66,20 +68,26 @@ def explain(
                 try:
                     if index in batch.faults:
                         raise RowError(batch.faults[index])
-                    text = explain_row(route_row(tree, file.table([cells])), signs)
+                    text = "The row is empty."
+                    if index not in batch.empty:
+                        text = str(explain_row(route_row(tree, file.table([cells])), signs))
                     arguments.emit([f"Row {position} (line {line})\n{text}\n\n"])
                 except RowError as error:
                     click.echo(f"treeviz: line {line}: {error}", err=True)
                     failed = 1
                 position += 1
+            gc.collect(0)  # the command runs without the collector, but memory must stay level
     return failed
 
 
 @click.command()
 @arguments.output_argument("Write to this file; a .csv suffix picks CSV.")
 @click.option("--format", type=click.Choice(["txt", "csv"]), help="Default: txt.")
+@arguments.verbatim_argument()
 @arguments.source_arguments()
-def rules(source: str, output: Path | None, format: str | None, **given: Any) -> None:
+def rules(
+    source: str, output: Path | None, format: str | None, verbatim: bool, **given: Any
+) -> None:
     """List one if-then rule for each leaf."""
     from treeviz.api.rules import Rules
 
@@ -90,7 +98,9 @@ def rules(source: str, output: Path | None, format: str | None, **given: Any) ->
         arguments.open_tree(source, LoadOptions(**given)),
         arguments.terminal_signs() if output is None and not as_csv else UNICODE_SIGNS,
     )
-    arguments.deliver(found.csv_lines() if as_csv else found.lines(), output, [source], utf8=as_csv)
+    arguments.deliver(
+        found.csv_lines(verbatim) if as_csv else found.lines(), output, [source], utf8=as_csv
+    )
 
 
 @click.command()
@@ -136,7 +146,7 @@ def _summary(tree: TreeData) -> Iterator[str]:
             "leaves": tree.n_leaves,
             "depth": tree.depth,
             "features": _names(dict.fromkeys(tree.features[f].name for f in tree.tested)),
-            "classes": "; ".join(map(_names, tree.outcomes.labels or [tree.origin.classes])),
+            "classes": "; ".join(map(_names, tree.outcomes.labels or [tree.origin.labels])),
             "leaf": "" if is_class else meaning(tree),
         }
     )
@@ -152,7 +162,7 @@ def _ensemble(model: Model) -> Iterator[str]:
             "source": first.origin.source,
             "trees": f"{model.count}{rounds}",
             "features": _names(first.feature_names),
-            "classes": "; ".join(map(_names, first.outcomes.labels or [first.origin.classes])),
+            "classes": "; ".join(map(_names, first.outcomes.labels or [first.origin.labels])),
         }
     )
     yield ""

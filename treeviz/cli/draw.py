@@ -44,10 +44,11 @@ def draw(
     ]
     if any(each.format == "axes" for each in outputs):
         raise OptionError("axes is not a file format; in Python, use treeviz.plot")
-    if given["data"] is None and (columns or decimal):
+    given["row"] = arguments.with_decimal(given["row"], decimal)
+    if given["data"] is None and (columns or (decimal and given["row"] is None)):
         raise OptionError("--columns and --decimal describe a table; give --data as well")
     refuse_overwrite(paths, [source, given["data"]])
-    table = TableOptions(columns=columns, decimal=decimal)
+    table = TableOptions(columns=columns, decimal=decimal, from_command=True)
     contents = produce(arguments.named_source(source, given["data"]), outputs, given, table)
     write_files((path, content) for path, content in zip(paths, contents) if path != _PIPE)
     for path, (kind, _), content in zip(paths, outputs, contents):
@@ -58,7 +59,7 @@ def draw(
         elif sys.stdout.isatty():
             raise OptionError(f"{kind} is not text; write it to a file with -o tree.{kind}")
         else:
-            sys.stdout.buffer.write(content)
+            arguments.emit_bytes([content])
 
 
 def _stream_format(backend_name: str | None) -> str:

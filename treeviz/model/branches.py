@@ -90,6 +90,11 @@ class Branches:
     learned_missing: Array  # the model met missing values, and chose this edge for them
     takes_other: Array
     limits: Mapping[int, Limit] = field(default_factory=dict)  # of the edges that are ranges
+    # A Pipeline's thresholds are exact cuts in raw units. It also keeps the shortest comparisons
+    # that its model cannot tell from those, and the cuts for float32 columns if they differ.
+    short_comparison: Array | None = None
+    short_threshold: Array | None = None
+    float32_threshold: Array | None = None
 
     @staticmethod
     def blank(n_nodes: int) -> Branches:
@@ -110,3 +115,8 @@ class Branches:
     @cached_property
     def member_counts(self) -> Array:
         return self.members.map(len).array(np.intp)
+
+
+def comparisons_for(takes_low: Array, ties_high: Array) -> Array:
+    low = np.where(ties_high, Comparison.BELOW, Comparison.AT_MOST)
+    return np.where(takes_low, low, opposites(low)).astype(np.uint8)

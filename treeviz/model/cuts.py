@@ -14,14 +14,14 @@ def cuts(comparison: Array, threshold: Array, precision: Precision) -> Array:
     with np.errstate(over="ignore", invalid="ignore"):
         cut = np.where(ties_go_high(comparison), np.nextafter(threshold, -np.inf), threshold)
         if precision is Precision.FLOAT32:
-            return _before_rounding(cut)
+            return last_as_float32(cut)
     if precision is Precision.LIGHTGBM:
         edge = np.where(cut >= 0, LIGHTGBM_ZERO, np.nextafter(-LIGHTGBM_ZERO, -1))
         return np.where(np.abs(cut) <= LIGHTGBM_ZERO, edge, cut)
     return cut
 
 
-def _before_rounding(cut: Array) -> Array:
+def last_as_float32(cut: Array) -> Array:
     """The largest float64 that is at most `cut` once rounded to float32."""
     nearest = cut.astype(np.float32)
     low = np.where(nearest > cut, np.nextafter(nearest, np.float32(-np.inf)), nearest)

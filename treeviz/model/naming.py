@@ -1,15 +1,20 @@
 """The caller's feature and class names, put on a tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+
+from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.questions import with_answer_columns
 from treeviz.model.schema import ColumnOrder
 from treeviz.model.tree import TreeData
 from treeviz.util.cells import loose_key
+from treeviz.util.columns import Coded
 from treeviz.util.errors import OptionError, listed, quoted
-from treeviz.util.names import NameIndex
+from treeviz.util.names import NameIndex, in_own_order
 from treeviz.util.text import counted
 
 
@@ -21,69 +26,134 @@ def _as_list(names: Any, option: str) -> list[Any]:
 
 def name_features(tree: TreeData, feature_names: Any) -> TreeData:
     names = tuple(map(str, _as_list(feature_names, "feature_names")))
-    tree = with_answer_columns(tree, names)
-    inputs = tree.inputs
     if len(set(names)) < len(names):
         raise OptionError("feature_names holds a name twice; give each column its own")
+    tree = with_answer_columns(tree, names)
+    inputs = tree.inputs
     if inputs.order is ColumnOrder.UNKNOWN:
-        # The tree has its names already; these say in what order rows hold the values.
-        header = NameIndex(names)
-        positions = [header.find(name) for name in inputs.names]
-        if None in positions:
-            absent = quoted(inputs.names[positions.index(None)])
-            raise OptionError(f"the tree tests {absent}, which feature_names lacks")
-        features = [replace(f, column=positions[f.column] or 0) for f in tree.features]
-        own = dict(zip(positions, inputs.names))
-        names = tuple(own.get(position, name) for position, name in enumerate(names))
-        inputs = replace(inputs, order=ColumnOrder.OPEN)
-    else:
-        expected = len(inputs.names)
-        if len(names) < expected or (len(names) > expected and inputs.order is ColumnOrder.EXACT):
-            counts = f"{counted(len(names), 'feature name')} for {counted(expected, 'feature')}"
-            raise OptionError(f"{counts}; give one name for each column, in order")
-        features = [
-            f if f.made_by or f.column < 0 else replace(f, name=names[f.column])
-            for f in tree.features
-        ]
+        return _with_column_order(tree, names)
+    expected = len(inputs.names)
+    if len(names) < expected or (len(names) > expected and inputs.order is ColumnOrder.EXACT):
+        counts = f"{counted(len(names), 'feature name')} for {counted(expected, 'feature')}"
+        raise OptionError(f"{counts}; give one name for each column, in order")
+    if inputs.named:
+        names = in_own_order(names, inputs.names, "feature_names")
+    features = (
+        f if f.made_by or f.column < 0 else replace(f, name=names[f.column]) for f in tree.features
+    )
     return replace(tree, features=tuple(features), inputs=replace(inputs, names=names, named=True))
 
 
+def _with_column_order(tree: TreeData, names: tuple[str, ...]) -> TreeData:
+    """The tree has its names already; these say in what order rows hold the values."""
+    header, columns, ordered = NameIndex(names), {}, list(names)
+    for name in tree.inputs.names:
+        position = header.find(name)
+        if position is None:
+            raise OptionError(f"the tree tests {quoted(name)}, which feature_names lacks")
+        columns[name], ordered[position] = position, name
+    return replace(
+        tree,
+        features=tuple(replace(f, column=columns[f.name]) for f in tree.features),
+        inputs=replace(tree.inputs, names=tuple(ordered), named=True, order=ColumnOrder.OPEN),
+    )
+
+
 def name_classes(tree: TreeData, class_names: Any) -> TreeData:
+    tree = as_classifier(tree)
     outcomes, origin = tree.outcomes, tree.origin
     if not outcomes.is_class:
         if not origin.classes:
             raise OptionError("class_names is for classifiers, and this tree predicts numbers")
-        return replace(tree, origin=replace(origin, classes=_named(origin.classes, class_names)))
+        names, order = _named(origin.classes, class_names, hand_made=False)
+        named = replace(outcomes, listed_order=order)
+        return replace(tree, origin=replace(origin, class_names=names), outcomes=named)
     per_output = [class_names]
     if len(outcomes.classes) > 1:
         per_output = _as_list(class_names, "class_names")
         if len(per_output) != len(outcomes.classes):
             raise OptionError(f"give {len(outcomes.classes)} lists of class_names, one per output")
-    named = tuple(
-        _named(classes, names, tree.inputs.hand_made)
-        for classes, names in zip(outcomes.classes, per_output)
+    all_names, orders = zip(
+        *map(partial(_named, hand_made=tree.inputs.hand_made), outcomes.classes, per_output)
     )
-    return replace(tree, outcomes=replace(outcomes, class_names=named))
+    return replace(tree, outcomes=replace(outcomes, class_names=all_names, listed_order=orders[0]))
 
 
-def _named(classes: Sequence[Any], names: Any, hand_made: bool = False) -> tuple[Any, ...]:
-    keys = [loose_key(label) for label in classes]
+def _named(
+    classes: Sequence[Any], names: Any, hand_made: bool
+) -> tuple[tuple[Any, ...], tuple[int, ...]]:
+    """Each class's name, and its position in the caller's list if that is what they gave."""
+    keys = list(map(loose_key, classes))
     if isinstance(names, Mapping):
         lookup = {loose_key(label): name for label, name in names.items()}
         if not lookup.keys() & set(keys):
             raise OptionError(f"class_names names none of the classes {listed(classes)}")
-        return tuple(lookup.get(key, label) for key, label in zip(keys, classes))
+        return tuple(lookup.get(key, label) for key, label in zip(keys, classes)), ()
     names = _as_list(names, "class_names")
-    if hand_made and all(key in range(len(names)) for key in keys):
-        return tuple(names[range(len(names)).index(key)] for key in keys)  # type: ignore[arg-type]
-    if len(names) != len(classes):
-        counts = (
-            f"{counted(len(names), 'class name')} for {counted(len(classes), 'class', 'classes')}"
-        )
-        raise OptionError(f"{counts}; name each of {listed(classes)}")
+    given = {_caseless(loose_key(name)): position for position, name in enumerate(names)}
+    own = [given.get(_caseless(key)) for key in keys]
+    if None not in own and len(set(own)) == len(own) and (hand_made or len(own) == len(names)):
+        order = tuple(at for at in own if at is not None)  # the labels themselves, in any order
+    else:
+        order = list_order(classes, len(names), hand_made)
+        if max(order) >= len(names) or (
+            len(names) > len(classes) and not _index(keys, len(names), hand_made)
+        ):
+            wanted = counted(len(classes), "class", "classes")
+            counts = f"{counted(len(names), 'class name')} for {wanted}"
+            raise OptionError(f"{counts}; name each of {listed(classes)}")
+        _refuse_swapped_words(classes, own, order)
+    return tuple(names[position] for position in order), order
+
+
+def _caseless(key: Hashable) -> Hashable:
+    return key.casefold() if isinstance(key, str) else key
+
+
+def _refuse_swapped_words(
+    classes: Sequence[Any], own: Sequence[int | None], order: Sequence[int]
+) -> None:
+    """Numbers may be shifted on purpose, as in 1, 2, 3 for 0, 1, 2. Words never are."""
+    for label, named_at, position in zip(classes, own, order):
+        if isinstance(loose_key(label), str) and named_at not in (None, position):
+            raise OptionError(
+                f"class_names would give the label {quoted(label)} to another class; "
+                f"list names in the order {listed(classes)}, or give them as label=name"
+            )
+
+
+def _index(keys: Sequence[Hashable], length: int, hand_made: bool) -> bool:
+    """Whether a hand-made tree's labels are positions in a list of this length."""
+    return hand_made and all(key in range(length) for key in keys)
+
+
+def list_order(classes: Sequence[Any], length: int, hand_made: bool) -> tuple[int, ...]:
+    """Where each class stands in a list of names or colours."""
     if not hand_made:
-        return tuple(names)
-    ordered = sorted(
-        keys, key=lambda key: (0, key, "") if isinstance(key, int | float) else (1, 0, str(key))
-    )
-    return tuple(names[ordered.index(key)] for key in keys)
+        return tuple(range(len(classes)))
+    keys: list[Any] = list(map(loose_key, classes))
+    if _index(keys, length, hand_made):
+        return tuple(map(int, keys))
+    numbers_first = [(0, k, "") if isinstance(k, int | float) else (1, 0, str(k)) for k in keys]
+    return tuple(np.argsort(sorted(range(len(keys)), key=numbers_first.__getitem__)).tolist())
+
+
+def as_classifier(tree: TreeData) -> TreeData:
+    """A hand-made tree whose leaves are whole numbers can be meant either way."""
+    outcomes, at_leaves = tree.outcomes, tree.outcomes.values[tree.shape.is_leaf, 0]
+    if outcomes.is_class or not tree.inputs.hand_made or (at_leaves % 1 != 0).any():
+        return tree
+    labels, codes = Coded.of(at_leaves.tolist()), np.full((tree.n_nodes, 1), -1)
+    codes[tree.shape.is_leaf, 0] = labels.codes
+    return replace(tree, outcomes=Outcomes(OutcomeKind.CLASS, codes, (tuple(labels.values),)))
+
+
+def as_regressor(tree: TreeData) -> TreeData:
+    """The reverse, for a tree whose classes have no names."""
+    outcomes = tree.outcomes
+    if not outcomes.is_class or not tree.inputs.hand_made or outcomes.class_names:
+        return tree
+    if not all(type(label) in (int, float) for label in outcomes.classes[0]):
+        return tree
+    values = np.append(np.array(outcomes.classes[0], float), np.nan)[outcomes.values]
+    return replace(tree, outcomes=Outcomes(OutcomeKind.VALUE, values))

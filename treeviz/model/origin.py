@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 class Trait(Enum):
     AVERAGES_TREES = auto()
-    MET_NO_MISSING_NUMBERS = auto()  # XGBoost then sends them to the high side everywhere
+    WEIGHS_CLASSES = auto()
 
 
 class VoteWeight(NamedTuple):
@@ -20,10 +20,17 @@ class AfterBestRound(NamedTuple):
     best_round: int
 
 
+class UntaughtMissing(NamedTuple):
+    """XGBoost sends missing numbers to one side wherever it has not learned better."""
+
+    goes_low: bool
+
+
 class MissingRule(Enum):
     """Where missing values go at the splits that never met one."""
 
     LARGER_BRANCH = auto()
+    LOW_BRANCH = auto()
     HIGH_BRANCH = auto()
     FIRST_BRANCH = auto()
     AS_ZERO_OR_UNSEEN = auto()
@@ -31,7 +38,7 @@ class MissingRule(Enum):
 
 
 # A portable file holds its notes and rules as sentences, and those are shown as they are.
-Note: TypeAlias = Trait | VoteWeight | AfterBestRound | str
+Note: TypeAlias = Trait | UntaughtMissing | VoteWeight | AfterBestRound | str
 
 
 @dataclass(frozen=True)
@@ -41,10 +48,17 @@ class Origin:
     count: int = 1
     round: int | None = None
     classes: tuple[Any, ...] = ()  # a booster's; its leaves hold no class
+    class_names: tuple[Any, ...] = ()
     class_index: int | None = None
     output: int | None = None
+    includes_base_score: bool = False  # LightGBM adds it to the leaves of its first round
     notes: tuple[Note, ...] = ()
     missing_rules: tuple[MissingRule | str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        """The classes as the user wants them shown."""
+        return self.class_names or self.classes
 
     @property
     def stands_alone(self) -> bool:

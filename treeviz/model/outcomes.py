@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from treeviz.util.columns import Array
 
@@ -13,6 +16,7 @@ class OutcomeKind(Enum):
     VALUE = auto()
     CONTRIBUTION = auto()  # a booster's tree gives only a part of the raw score
     PATH_LENGTH = auto()  # in an isolation tree
+    LEAF_ID = auto()  # the tree only sorts rows into groups
 
     @property
     def is_prediction(self) -> bool:
@@ -43,10 +47,12 @@ class Outcomes:
     values: Array  # a column for each output; a class is held as its position in `classes`
     classes: tuple[tuple[Any, ...], ...] = ()  # for each output
     class_names: tuple[tuple[Any, ...], ...] = ()
+    listed_order: tuple[int, ...] = ()  # where each class stood in the caller's list of names
     shares: Array | None = None  # a column for each class
     support: Array | None = None
     support_kind: SupportKind = SupportKind.SAMPLES
     weighted: bool = False  # the shares follow sample, class or bootstrap weights
+    class_weights: tuple[float, ...] = ()  # if those are all that the weights were
     linear: Mapping[int, Linear] = field(default_factory=dict)
 
     @property
@@ -61,3 +67,16 @@ class Outcomes:
     def labels(self) -> tuple[tuple[Any, ...], ...]:
         """The classes as the user wants them shown."""
         return self.class_names or self.classes
+
+    @cached_property
+    def row_shares(self) -> Array | None:
+        """Each class's share of the rows where that is known, and else the weighted share."""
+        if self.shares is None or not self.class_weights:
+            return self.shares
+        rows = self.shares / self.class_weights
+        shares: Array = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-300)
+        return shares
+
+    @property
+    def only_weighted(self) -> bool:
+        return self.weighted and not self.class_weights

@@ -18,10 +18,11 @@ class Coding(Enum):
     """How a cell finds its place among a feature's categories."""
 
     VALUE = auto()  # by equality
-    CODE = auto()  # the cell is the position
+    CODE = auto()  # the cell is a whole number, and the categories are those that splits name
     NAMED_CODE = auto()  # by equality, but an array of numbers holds positions
     PART_NAMED_CODE = auto()  # the same, with some names lost by the model's library
-    ARRAY_CODE = auto()  # only an array of positions will do
+    ARRAY_CODE = auto()  # as CODE, but only from an array of numbers
+    UNNAMED_CODE = auto()  # the same, or from the codes of a pandas category column
     ANSWER = auto()  # by whether the cell means yes or no
     HASH = auto()  # by CatBoost's hash of the cell
 
@@ -47,6 +48,15 @@ class Feature:
     missing_values: tuple[float, ...] = ()  # numbers that count as missing
     made_by: str = ""  # the Pipeline step that computes it; `column` is then that step's
     refusal: str = ""  # the error to give, if rows cannot be routed on it
+    levels: tuple[Any, ...] = ()  # words whose positions it may hold, in place of plain numbers
+    time_unit: str = ""  # of its numbers, if they stand for dates
+    # The rest are what a Pipeline's steps do with the column.
+    lists_all: bool = False  # the categories are all that an encoder met
+    filled_with: tuple[Any, ...] = ()  # the one value that an imputer puts for a missing one
+    filled_by: str = ""  # an imputer that works it out from the rest of the row
+    none_is_unseen: bool = False  # in an array or a frame, None is a value and not a missing one
+    floor: float | None = None  # a logarithm or a root takes nothing under this
+    under_floor_is_missing: bool = False  # else such a value is an error
 
     @property
     def values(self) -> tuple[Any, ...]:
@@ -57,6 +67,11 @@ class Feature:
     def has_unnamed_hashes(self) -> bool:
         is_hashed = self.coding is Coding.HASH
         return is_hashed and any(map(eq, map(unnamed_hash, self.categories), self.labels))
+
+
+def lost_name(code: int) -> str:
+    """The label of a category whose name the model's library lost."""
+    return f"category {code}"
 
 
 def unnamed_hash(value: int) -> str:

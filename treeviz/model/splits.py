@@ -95,7 +95,10 @@ def edge_predicates(tree: TreeData, edges: Array) -> EdgePredicates:
     others = np.flatnonzero(~(compared | equal))
     tests = [tests_at(split)[edge] for split, edge in zip(splits[others], edges[others])]
     takes_missing = branches.takes_missing[edges]
-    has_markers = np.array([bool(feature.missing_values) for feature in tree.features] + [False])
+    # What an imputer fills in is said once, so its markers need no word on each edge.
+    has_markers = np.array(
+        [bool(f.missing_values and not f.filled_with) for f in tree.features] + [False]
+    )
     met_missing = branches.learned_missing[edges] | has_markers[tree.feature[splits]]
     met_missing |= tree.inputs.hand_made  # its author chose every branch
     return EdgePredicates(

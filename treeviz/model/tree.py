@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class LivePipeline(NamedTuple):
 
     transform: Callable[[Any], Any]
     tree: TreeData
-    fills_from_rows: bool = False  # a step fills missing values from the rest of the row
+    features: tuple[Feature, ...]  # that tree's, named for the steps that make them
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,6 +64,22 @@ class TreeData:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.inputs.names
+
+    @property
+    def classes_and_names(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """The first output's classes, or a booster's, and what to call them."""
+        if self.outcomes.is_class:
+            return self.outcomes.classes[0], self.outcomes.labels[0]
+        return self.origin.classes, self.origin.labels
+
+    @cached_property
+    def for_float32(self) -> TreeData:
+        """A Pipeline's steps compute in the type of their input, which moves the cuts a little."""
+        thresholds = self.branches.float32_threshold
+        if thresholds is None:
+            return self
+        branches = replace(self.branches, threshold=thresholds, float32_threshold=None)
+        return replace(self, branches=branches)
 
     @cached_property
     def tested(self) -> list[int]:

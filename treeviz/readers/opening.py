@@ -14,7 +14,6 @@ from treeviz.model.sources import FileContent, Model, Wrapper
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_handmade
 from treeviz.readers.options import LoadOptions
-from treeviz.util.collector import without_collector
 from treeviz.util.errors import OptionError, SourceError, quoted
 from treeviz.util.limits import MAX_FILE_BYTES, check_bytes
 
@@ -91,7 +90,6 @@ def _naming(name: str) -> Iterator[None]:
         raise SourceError(f"{name} is damaged or cut short ({reason}); save it again") from error
 
 
-@without_collector()
 def _parse(file: FileContent, options: LoadOptions) -> Any:
     # Each parser is imported only when it is needed, to keep start-up short.
     check_bytes(len(file.data), MAX_FILE_BYTES, "a tree file")

@@ -6,7 +6,7 @@ _K2, _K3 = 0x9AE16A3B2F90404F, 0xC949D7C7509E6557
 
 
 def category_hash(value: object) -> int:
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     data = str(value).encode("utf-8", "replace")
     return (_long(data) if len(data) > 64 else _short(data)) & 0xFFFFFFFF

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,11 +11,11 @@ import numpy as np
 from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
 from treeviz.routing.compiler import program_for
+from treeviz.routing.dates import with_dates
 from treeviz.routing.program import Reading
-from treeviz.tables.columns import ArrayColumn
 from treeviz.tables.intake import as_row, as_table
 from treeviz.tables.table import Table
-from treeviz.util.cells import is_ambiguous, is_blank, to_number
+from treeviz.util.cells import is_ambiguous, is_blank, mark_shown_by, to_number
 from treeviz.util.columns import Array, objects
 from treeviz.util.errors import RowError, listed, quoted
 
@@ -29,6 +28,7 @@ class Routed(NamedTuple):
 
     binding: Binding
     nodes: Array
+    is_live: bool = False  # a Pipeline's own steps made the values that were compared
 
     @property
     def tree(self) -> TreeData:
@@ -55,10 +55,23 @@ class Routed(NamedTuple):
             )
         children = tree.shape.children(node)
         compares = tree.branches.compares[children].any()
-        if compares and to_number(value, self.binding.table.decimal) is None:
-            if is_ambiguous(value):
-                return f"{name} is {quoted(value)}, which reads two ways; give --decimal . or ,"
+        table = self.binding.table
+        number = to_number(value, table.decimal)
+        if compares and number is None:
+            if is_ambiguous(value) or (table.is_text and mark_shown_by(value)):
+                return f"{name} is {quoted(value)}, which reads two ways; {table.decimal_advice}"
             return f"{name} must be a number, not {quoted(value)}"
+        if feature.floor is not None and number is not None and number < feature.floor:
+            return (
+                f"{name} is {quoted(value)}, but the Pipeline takes nothing under {feature.floor:g}"
+            )
+        if feature.filled_by and is_blank(value):
+            return (
+                f"{name} is missing, and only the live Pipeline's {feature.filled_by} can fill it"
+            )
+        if compares and number == number and tree.branches.float32_threshold is not None:
+            fix = "make all of the columns float32, or none"
+            return f"{name} is {quoted(value)}, whose branch depends on its type; {fix}"
         problem = "is missing" if is_blank(value) else f"is {quoted(value)}"
         codes = [code for child in children for code in tree.branches.members[child]]
         known = [feature.values[code] for code in codes]
@@ -101,53 +114,117 @@ def _label_array(labels: Sequence[Any]) -> Array:
     return np.array(labels) if kinds in ({int}, {float}, {bool}) else objects(labels)
 
 
-def route_row(tree: TreeData, row: Any, names: Sequence[str] | None = None) -> Routed:
+def route_row(tree: TreeData, row: Any, names: Iterable[str] | None = None) -> Routed:
     """A lone row need only hold the values on its own path."""
-    routed = _route(Binding(tree, as_row(row, names)))
-    stop = tree.feature[routed.nodes[0]]
-    if stop >= 0 and routed.binding.source(tree.features[stop])[1] is None:
+    routed = _route(Binding(tree, as_row([row] if _is_document(tree, row) else row, names)))
+    stop = routed.tree.feature[routed.nodes[0]]
+    if stop >= 0 and routed.binding.source(routed.tree.features[stop])[1] is None:
         raise RowError(routed.reason(0))
     return routed
 
 
-def route_table(tree: TreeData, table: Any, names: Sequence[str] | None = None) -> Routed:
-    if tree.pipeline and not tree.inputs.names and np.ndim(table) == 1:
-        table = [[cell] if isinstance(cell, str) else cell for cell in table]  # documents
-    binding = Binding(tree, as_table(table, names))
+def route_table(tree: TreeData, table: Any, names: Iterable[str] | None = None) -> Routed:
+    binding = Binding(tree, table_for(tree, table, names))
     binding.require_columns()
     return _route(binding)
 
 
+def table_for(tree: TreeData, source: Any, names: Iterable[str] | None = None) -> Table:
+    is_flat = isinstance(source, list | tuple) or getattr(source, "ndim", 0) == 1
+    if is_flat and _is_document(tree, next(iter(source), None)):
+        source = [[document] for document in source]
+    return as_table(source, names)
+
+
+def _is_document(tree: TreeData, row: Any) -> bool:
+    """A Pipeline that starts with a vectoriser takes one text for a row."""
+    return isinstance(row, str) and tree.pipeline is not None and not tree.inputs.names
+
+
 def _route(binding: Binding) -> Routed:
-    """A live pipeline's own arithmetic has the last word on the tables that it takes as they are.
+    """A live Pipeline's own arithmetic has the last word on the tables that it takes as they are.
 
-    Other rows, and any that it refuses, follow the translated conditions, which can name a fault.
+    Other rows follow the restated conditions, which were checked against it and can name a fault.
     """
-    pipeline = binding.tree.pipeline
-    if pipeline is not None and (binding.table.native is not None or pipeline.fills_from_rows):
-        with suppress(RowError):
-            return Routed(
-                binding, _run(Binding(pipeline.tree, replace(binding.encoded, names=None)))
-            )
-    return Routed(binding, _run(binding))
+    pipeline, needed = binding.tree.pipeline, binding.needed
+    needs_steps = any(feature.made_by or feature.filled_by for feature in needed)
+    suits = needs_steps or binding.table.native is not None
+    if pipeline is None or not (suits and binding.table.n_rows and binding.has_every_column):
+        return _by_conditions(binding)
+    try:
+        return Routed(binding, _run(Binding(pipeline.tree, binding.encoded)), is_live=True)
+    except RowError:
+        routed = _by_conditions(binding)
+        if not len(routed.stuck):
+            raise
+        return routed
 
 
-def first_steps(tree: TreeData, nodes: Array, values: Array) -> Array:
-    """The child that each value goes to from its split; the split itself if none takes it.
+def _by_conditions(binding: Binding) -> Routed:
+    routed = _in_own_type(binding)
+    if not routed.tree.shape.is_leaf.take(routed.nodes).all():
+        dated = with_dates(binding.tree, binding.raw_columns())
+        if dated is not binding.tree:
+            return _in_own_type(Binding(dated, binding.table))
+    return routed
 
-    The splits all test one feature, and `values` holds a row of that feature's values for each.
-    """
-    cells = values.ravel()
-    table = Table(
-        len(cells),
-        len(tree.inputs.names),
-        lambda _: ArrayColumn(cells),
-        all_numbers=cells.dtype.kind == "f",
+
+def _in_own_type(binding: Binding) -> Routed:
+    """With the cuts for the type of the table's numbers."""
+    tree = binding.tree
+    if tree.for_float32 is tree:
+        return Routed(binding, _run(binding))
+    columns = binding.raw_columns().items()
+    narrow = [c.is_float32 for at, c in columns if not tree.features[at].categories]
+    if not any(narrow):
+        return Routed(binding, _run(binding))
+    as_float32 = Binding(tree.for_float32, binding.table)
+    nodes = _run(as_float32)
+    if all(narrow) or binding.table.native is None:
+        return Routed(as_float32, nodes)
+    # In a mixed frame, the type that a step computes in depends on its other columns.
+    wide = _run(binding)
+    for row in np.flatnonzero(wide != nodes).tolist():
+        shared = np.intersect1d(tree.shape.path(wide[row]), tree.shape.path(nodes[row]))
+        wide[row] = shared[-1]
+    return Routed(binding, wide)
+
+
+def as_shown(routed: Routed) -> Routed:
+    """The same rows, on a form of the tree whose conditions really lead them to their leaves."""
+    tree, table, pipeline = routed.tree, routed.binding.table, routed.tree.pipeline
+    if pipeline is None or not routed.is_live:
+        return routed
+    waits_for_steps = np.array([bool(f.filled_by) for f in tree.features] + [False])
+    for form in (_by_conditions(routed.binding).tree, tree, tree.for_float32):
+        binding = routed.binding if form is tree else Binding(form, table)
+        nodes = _run(binding)
+        if ((nodes == routed.nodes) | waits_for_steps[tree.feature[nodes]]).all():
+            return Routed(binding, routed.nodes)
+    encoded = replace(
+        pipeline.tree,
+        features=pipeline.features,
+        inputs=replace(tree.inputs, precision=pipeline.tree.inputs.precision),
+        outcomes=replace(tree.outcomes, linear=pipeline.tree.outcomes.linear),
+        origin=tree.origin,
+        pipeline=pipeline,
     )
-    program = program_for(tree)
-    read, faults = Binding(tree, table).read(program.readings[program.reads[nodes[0]]])
-    states = np.repeat(nodes, values.shape[1])
-    return program.step(states, read, faults).reshape(values.shape) % tree.n_nodes
+    return Routed(Binding(encoded, table), routed.nodes)
+
+
+def next_nodes(binding: Binding, splits: Array, rows: Array) -> Array:
+    """The child that each row goes to from the split beside it; that split if none takes it."""
+    program, n_nodes = program_for(binding.tree), binding.tree.n_nodes
+    states, going = splits.copy(), np.arange(len(splits))
+    while len(going):
+        reads = program.reads[states[going]]
+        for reading in np.unique(reads).tolist():
+            at = going[reads == reading]
+            values, faults = binding.read(program.readings[reading])
+            invalid = None if faults is None else faults[rows[at]]
+            states[at] = program.step(states[at], values[rows[at]], invalid)
+        going = np.flatnonzero(states >= 2 * n_nodes)
+    return states % n_nodes
 
 
 def _run(binding: Binding) -> Array:
@@ -181,5 +258,6 @@ def _usable_as_it_is(binding: Binding, readings: list[Reading]) -> bool:
         and array.dtype.kind == "f"
         and (array.flags.c_contiguous or array.flags.f_contiguous)
         and not any(reading.as_category for reading in readings)
-        and not any(feature.missing_values or feature.made_by for feature in binding.needed)
+        and not binding.match.keys
+        and not any(f.missing_values or f.made_by or f.floor is not None for f in binding.needed)
     )

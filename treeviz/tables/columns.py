@@ -8,12 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.util.cells import DecimalMark
+from treeviz.util.cells import DecimalMark, is_missing
 from treeviz.util.columns import Array, Coded
+from treeviz.util.dates import UNITS
 from treeviz.util.errors import RowError
+
+_SHORT_DIGITS = 9  # a float32 that has been widened needs more than this to be written exactly
 
 
 class Column(ABC):
+    @property
+    def is_float32(self) -> bool:
+        return False
+
+    @property
+    def time_unit(self) -> str:
+        """The unit of a column whose type is dates."""
+        return ""
+
     @abstractmethod
     def cell(self, row: int) -> Any:
         """As a plain Python value."""
@@ -47,6 +59,21 @@ class ListColumn(Column):
     def __init__(self, values: list[Any]) -> None:
         self.values = values
 
+    @property
+    def is_float32(self) -> bool:
+        """A list has no type, but numbers such as 49.599998474121094 come from a float32."""
+        numbers = [value for value in self.values if not is_missing(value)]
+        if not all(isinstance(value, float | np.float32) for value in numbers):
+            return False
+        wide = np.array(numbers, float)
+        with np.errstate(over="ignore"):
+            if (wide != wide.astype(np.float32)).any():
+                return False
+        return any(
+            isinstance(value, np.float32) or float(f"{value:.{_SHORT_DIGITS}g}") != value
+            for value in numbers
+        )
+
     def cell(self, row: int) -> Any:
         return unboxed(self.values[row])
 
@@ -54,7 +81,7 @@ class ListColumn(Column):
         return ListColumn(self.values[span])
 
     def cells(self) -> Any:
-        return [math.nan if value is None else value for value in self.values]
+        return [math.nan if is_missing(value) else value for value in self.values]
 
     def _distinct(self) -> Coded[Any]:
         return Coded.of(self.values)
@@ -87,6 +114,15 @@ class ArrayColumn(Column):
     def __init__(self, values: Array) -> None:
         self.values = values
 
+    @property
+    def is_float32(self) -> bool:
+        return self.values.dtype == np.float32
+
+    @property
+    def time_unit(self) -> str:
+        unit = np.datetime_data(self.values.dtype)[0] if self.values.dtype.kind == "M" else ""
+        return unit if unit in UNITS else ""
+
     def cell(self, row: int) -> Any:
         return unboxed(self.values[row])
 
@@ -102,6 +138,9 @@ class ArrayColumn(Column):
     def _distinct(self) -> Coded[Any]:
         if holds_numbers(self.values):
             return Coded.distinct(self.values)
+        if self.values.dtype.kind == "M":
+            times, codes = np.unique(self.values, return_inverse=True)
+            return Coded(codes, list(map(unboxed, times)))
         return Coded.of(self.values.tolist())
 
 
@@ -110,4 +149,6 @@ def holds_numbers(array: Array) -> bool:
 
 
 def unboxed(value: Any) -> Any:
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")  # finer units would come out as integers
     return value.item() if isinstance(value, np.generic) else value

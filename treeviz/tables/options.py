@@ -11,6 +11,10 @@ class TableOptions(NamedTuple):
     columns: Sequence[str] | None = None
     decimal: str | None = None
     target: str | None = None
+    from_command: bool = False  # so that advice may name its flags
+
+    def advice(self, flag: str, in_python: str) -> str:
+        return flag if self.from_command else in_python
 
 
 class WantedColumn(NamedTuple):
@@ -30,3 +34,6 @@ class Wanted(NamedTuple):
 
 def given_mark(decimal: str | None) -> DecimalMark | None:
     return {".": DecimalMark.POINT, ",": DecimalMark.COMMA}.get(decimal or "")
+
+
+DECIMAL_FLAG = "give --decimal . or --decimal ,"

@@ -4,20 +4,20 @@ import csv
 import io
 import os
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
-from treeviz.tables.options import TableOptions, Wanted
+from treeviz.tables.options import DECIMAL_FLAG, TableOptions, Wanted
 from treeviz.tables.sniffing import TableLayout, rows_of, sniff
 from treeviz.tables.table import Table
-from treeviz.util.collector import without_collector
+from treeviz.util.encodings import encoding_of, is_binary
 from treeviz.util.errors import RowError
-from treeviz.util.files import encoding_of
 from treeviz.util.text import counted
 
 _SAMPLE_BYTES = 1 << 18
@@ -33,6 +33,7 @@ class Batch:
     rows: list[list[str]]
     lines: Sequence[int]
     faults: dict[int, str]
+    empty: list[int]  # rows of empty cells, which may be spacers or rows of missing values
 
 
 class _Rejoined(io.RawIOBase):
@@ -57,13 +58,14 @@ class TableFile:
         if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
             raise RowError("the table is a workbook or a packed file; save it as CSV")
         self.encoding = encoding_of(sample, options.encoding)
-        self.raw = _Rejoined(sample, file)
+        if is_binary(sample, self.encoding):
+            raise RowError("the table is not a text file; save it as CSV")
+        # Excel reads UTF-8 only after a byte order mark, so its tables should go back with one.
+        self.is_plain_utf8 = self.encoding.startswith("utf-8") and not sample.startswith(BOM_UTF8)
+        self.options, self.raw = options, _Rejoined(sample, file)
         text = io.TextIOWrapper(io.BufferedReader(self.raw, 1 << 16), self.encoding, newline="")
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         head = list(islice(text, _SAMPLE_LINES))
-        self.layout: TableLayout = sniff(
-            head, wanted, options.columns, options.target, options.decimal
-        )
+        self.layout: TableLayout = sniff(head, wanted, options)
         self._reader = rows_of(
             chain(head[self.layout.skipped_lines :], text),
             self.layout.separator,
@@ -75,7 +77,9 @@ class TableFile:
             return list(map(itemgetter(position), rows))
 
         layout = self.layout
-        return Table.of_text(len(rows), layout.width, cells, layout.names, layout.decimal)
+        table = Table.of_text(len(rows), layout.width, cells, layout.names, layout.decimal)
+        advice = self.options.advice(DECIMAL_FLAG, "read the file with pandas, and pass the frame")
+        return replace(table, decimal_advice=advice)
 
     def batches(self) -> Iterator[Batch]:
         reader, width, skipped = self._reader, self.layout.width, self.layout.skipped_lines
@@ -86,15 +90,20 @@ class TableFile:
                 return
             lines = range(first, skipped + reader.line_num + 1)
             regular = len(lines) == len(rows) and set(map(len, rows)) == {width}
-            if regular and (all(map(itemgetter(0), rows)) or all(map(any, rows))) and width > 1:
-                yield Batch(rows, lines, {})
+            firsts = map(itemgetter(0), rows)
+            if (
+                regular
+                and (all(map(str.strip, firsts)) or all(map(str.strip, map("".join, rows))))
+                and width > 1
+            ):
+                yield Batch(rows, lines, {}, [])
             else:
                 yield _evened(rows, first, width)
 
 
 def _evened(rows: list[list[str]], line: int, width: int) -> Batch:
     kept: list[list[str]] = []
-    lines, faults = [], {}
+    lines, faults, empty = [], {}, []
     for row in rows:
         text = "\0".join(row)
         breaks = text.count("\n") + text.count("\r") - text.count("\r\n")
@@ -105,8 +114,12 @@ def _evened(rows: list[list[str]], line: int, width: int) -> Batch:
                 row = [*row[: width - 1], ",".join(row[width - 1 :])]
             kept.append(row[:width] + [""] * (width - len(row)))
             lines.append(line)
+        elif len(row) > 1 or row == [""]:  # a line with no separator or quotes is no row at all
+            empty.append(len(kept))
+            kept.append([""] * width)
+            lines.append(line)
         line += 1 + breaks
-    return Batch(kept, lines, faults)
+    return Batch(kept, lines, faults, empty)
 
 
 @contextmanager
@@ -116,29 +129,32 @@ def open_table(path: Path, wanted: Wanted, options: TableOptions) -> Iterator[Ta
         file = sys.stdin.buffer if str(path) == "-" else path.open("rb")
     except OSError as error:
         raise RowError(f"cannot open {path}: {error.strerror}") from None
+    usual_limit = csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     try:
         yield TableFile(
             file, wanted, options, 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
         )
     except UnicodeError as error:
         codec = getattr(error, "encoding", "the same")
-        raise RowError(
-            f"{path} is not all {codec} text; name its encoding with --encoding"
-        ) from None
+        fix = options.advice("--encoding", "the option encoding")
+        raise RowError(f"{path} is not all {codec} text; name its encoding with {fix}") from None
     except csv.Error as error:
         raise RowError(f"{path} is not a table ({error}); is a quote left open?") from None
     finally:
+        csv.field_size_limit(usual_limit)
         if str(path) != "-":
             file.close()
 
 
-@without_collector()
 def read_table(path: Path, wanted: Wanted, options: TableOptions) -> Table:
     """The whole file; a row of the wrong width is an error."""
-    rows = []
+    rows: list[list[str]] = []
+    empty: list[int] = []
     with open_table(path, wanted, options) as file:
         for batch in file.batches():
             for row, fault in batch.faults.items():
                 raise RowError(f"{path}, line {batch.lines[row]}: {fault}")
+            empty += [len(rows) + at for at in batch.empty]
             rows += batch.rows
-    return file.table(rows)
+    filled = [row for row in rows if any(row)] if empty else rows
+    return replace(file.table(filled), empty_rows=tuple(empty))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.tables.options import Wanted, given_mark
+from treeviz.tables.options import TableOptions, Wanted, given_mark
 from treeviz.util.cells import DecimalMark, is_ambiguous, mark_shown_by, to_number
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.names import name_key
@@ -43,18 +43,12 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
         return
 
 
-def sniff(
-    lines: Sequence[str],
-    wanted: Wanted,
-    columns: Sequence[str] | None,
-    target: str | None,
-    decimal: str | None,
-) -> TableLayout:
+def sniff(lines: Sequence[str], wanted: Wanted, options: TableOptions) -> TableLayout:
     parsed = {separator: list(_records(lines, separator)) for separator in _SEPARATORS}
     if not parsed[","]:
         raise RowError("the table is empty")
-    found = _by_header(parsed, wanted) if columns is None else None
-    separator, skipped, names, width = found or _by_shape(parsed, wanted, columns, target)
+    found = _by_header(parsed, wanted) if options.columns is None else None
+    separator, skipped, names, width = found or _by_shape(parsed, wanted, options)
     tested = {name_key(column.name) for column in wanted.read}
     read = {at for at, name in enumerate(names or ()) if name_key(name) in tested} or {
         *range(width)
@@ -62,7 +56,7 @@ def sniff(
     rows = [row for start, _, row in parsed[separator] if start >= skipped and len(row) >= width]
     cells = [row[at] for row in rows for at in read]
     others = [row[at] for row in rows for at in range(width) if at not in read]
-    mark = given_mark(decimal) or _decimal_mark(cells, others, separator)
+    mark = given_mark(options.decimal) or _decimal_mark(cells, others, separator)
     padded_quotes = separator == " " or any(f'{separator} "' in line for line in lines)
     return TableLayout(separator, skipped, names, width, mark, padded_quotes)
 
@@ -87,9 +81,10 @@ def _by_header(parsed: _Parsed, wanted: Wanted) -> _Layout | None:
     return found
 
 
-def _by_shape(
-    parsed: _Parsed, wanted: Wanted, columns: Sequence[str] | None, target: str | None
-) -> _Layout:
+def _by_shape(parsed: _Parsed, wanted: Wanted, options: TableOptions) -> _Layout:
+    columns, target = options.columns, options.target
+    name_them = options.advice("name its columns with --columns", "add one, or pass a frame")
+
     def usual_width(separator: str) -> tuple[int, int]:
         widths = Counter(len(row) for _, _, row in parsed[separator])
         return max(widths.items(), key=lambda entry: (entry[1], entry[0]), default=(0, 0))
@@ -124,11 +119,11 @@ def _by_shape(
     if wanted.needs_header:
         raise RowError(
             f"no row of the table names the tree's features ({listed(wanted.names, 6)}); "
-            "if it has no header, name its columns with --columns"
+            f"if it has no header, {name_them}"
         )
-    has_header = _names_columns(first, wanted)
+    has_header = _names_columns(first, wanted, options)
     if target is not None and not has_header:
-        raise RowError(f"the table has no header, so no column is {quoted(target)}; use --columns")
+        raise RowError(f"the table has no header, so no column is {quoted(target)}; {name_them}")
     if has_header:
         return separator, end, tuple(first), width
     return separator, _after_titles(parsed[separator], start), None, width
@@ -139,17 +134,16 @@ def _after_titles(records: list[tuple[int, int, list[str]]], start: int) -> int:
     return next((at for at, _, row in records if at >= start or sum(map(bool, row)) > 1), start)
 
 
-def _names_columns(first: list[str], wanted: Wanted) -> bool:
+def _names_columns(first: list[str], wanted: Wanted, options: TableOptions) -> bool:
     """A first row is a header if it has words where the tree expects numbers or known values."""
     cells = first[1:] if len(first) > 1 and not first[0] else first
     tested = [column for column in wanted.read if 0 <= column.position < len(cells)]
     if len(first) > 1 and cells == list(map(str, range(len(cells)))):  # as pandas names columns
         if first[0] and len(first) <= 3:
             row = ",".join(first)
-            raise RowError(
-                f"the first row, {row}, could be a header or data; "
-                f"give --columns {row} for a header, or other names for data"
-            )
+            flag = f"give --columns {row} for a header, or other names for data"
+            fix = options.advice(flag, "pass a frame or an array")
+            raise RowError(f"the first row, {row}, could be a header or data; {fix}")
         return True
     return all(
         to_number(cells[at], DecimalMark.COMMA) is None and cells[at] not in map(str, categories)

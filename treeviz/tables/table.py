@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from treeviz.tables.columns import Column, TextColumn
 from treeviz.util.cells import DecimalMark, to_number
-from treeviz.util.columns import Array
+from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import RowError, listed, quoted
 from treeviz.util.names import NameIndex
 
@@ -18,6 +18,12 @@ from treeviz.util.names import NameIndex
 class Numbers(NamedTuple):
     values: Array  # NaN where a cell is missing or invalid
     invalid: Array | None = None
+
+    @staticmethod
+    def of(parsed: Coded[float | None]) -> Numbers:
+        """From cells that are None where they are no numbers."""
+        values = parsed.map(lambda number: math.nan if number is None else number).array(float)
+        return Numbers(values, parsed.map(lambda number: number is None).array(bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +36,11 @@ class Table:
     part: Callable[[slice, list[int]], Table] | None = None  # some rows and columns of `native`
     is_text: bool = False  # cells were typed or read from a file
     decimal: DecimalMark = DecimalMark.LIKELY_POINT
+    decimal_advice: str = "write it without a thousands mark, or give it as a number"
     ordered: bool = True  # the order of its columns means something, as a mapping's does not
     all_numbers: bool = False  # an array of numbers, which boosters read as category codes
+    names_may_be_mangled: bool = False  # they are the fields of named tuples
+    empty_rows: tuple[int, ...] = ()  # positions of the rows of a file that were left out
 
     @staticmethod
     def of_text(
@@ -69,9 +78,14 @@ class Table:
         return self._part(slice(0, self.n_rows), [position])
 
     def row(self, position: int) -> Table:
-        if not -self.n_rows <= position < self.n_rows:
-            raise RowError(f"there is no row {position}; the rows run from 0 to {self.n_rows - 1}")
-        start = position % self.n_rows
+        """By its position in the file, where empty rows keep their places."""
+        total = self.n_rows + len(self.empty_rows)
+        if not -total <= position < total:
+            raise RowError(f"there is no row {position}; the rows run from 0 to {total - 1}")
+        position %= total
+        if position in self.empty_rows:
+            raise RowError(f"row {position} is empty")
+        start = position - sum(empty < position for empty in self.empty_rows)
         return self._part(slice(start, start + 1), list(range(self.width)))
 
     def _part(self, rows: slice, columns: list[int]) -> Table:
@@ -92,6 +106,4 @@ class Table:
         column = self.column(position)
         if (floats := column.floats()) is not None:
             return Numbers(floats)
-        parsed = column.distinct().map(lambda value: to_number(value, self.decimal))
-        numbers = parsed.map(lambda number: math.nan if number is None else number).array(float)
-        return Numbers(numbers, parsed.map(lambda number: number is None).array(bool))
+        return Numbers.of(column.distinct().map(lambda value: to_number(value, self.decimal)))

@@ -42,7 +42,7 @@ _CERTAIN = {DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
 
 
 def is_missing(value: object) -> bool:
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
     return hasattr(value, "__float__") and bool(value != value)
 
@@ -69,6 +69,8 @@ def to_number(value: Any, decimal: DecimalMark = DecimalMark.LIKELY_POINT) -> fl
     """The value as a float: NaN if missing, None if it is no number or may be one of two."""
     if is_blank(value):
         return math.nan
+    if type(value).__name__ == "datetime64":
+        return None  # `float` would take some of these for their count of nanoseconds
     if isinstance(value, str):
         value = unicodedata.normalize("NFKC", value).strip().replace("\u2212", "-").lower()
         if "_" in value or is_ambiguous(value, _IN_DOUBT.get(decimal, "")):

@@ -1,86 +1,128 @@
-"""Bytes to text, and files replaced whole or not at all."""
+"""Files that are replaced whole or not at all."""
 
-import codecs
+import io
 import os
+import re
+import shutil
 import stat
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
-from treeviz.util.errors import OptionError, OutputError
+from treeviz.util.errors import OptionError, OutputError, quoted
 
-Content = str | bytes | Iterable[str]
+Content: TypeAlias = str | bytes | Iterable[str]
 
-# Small files give a detector little to go on, so it chooses only among what editors and
-# spreadsheets save.
-_USUAL = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
-)
+_OPEN_STREAM = re.compile(r"/dev/(std(out|err)|fd/\d+)|/proc/[^/]+/fd/\d+")
 
 
-def encoding_of(sample: bytes, override: str | None = None) -> str:
-    if override is None:
-        import chardet
-
-        found = chardet.detect(
-            sample, max_bytes=len(sample) + 1, compat_names=False, include_encodings=_USUAL
-        )
-        # A sample of plain ASCII says nothing against UTF-8 further on.
-        return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
-    try:
-        "".encode(override)
-    except LookupError:
-        raise OptionError(f"unknown encoding {override!r}; try utf-8, gbk or cp1252") from None
-    return "utf-8-sig" if codecs.lookup(override).name == "utf-8" else override
-
-
-def refuse_overwrite(outputs: Iterable[Path], inputs: Sequence[Any]) -> None:
+def refuse_overwrite(outputs: Sequence[Path], inputs: Sequence[Any]) -> None:
+    """`-` stands for the standard streams, which may have been redirected to a file."""
+    read = [_status(given, sys.stdin) for given in inputs if isinstance(given, str | os.PathLike)]
     for output in outputs:
-        for given in inputs:
-            if (
-                isinstance(given, str | os.PathLike)
-                and os.path.isfile(given)
-                and output.is_file()
-                and output.samefile(given)
-            ):
-                raise OutputError(f"{output} is also the input; write to another file")
+        written = _status(output, sys.stdout)
+        if written and any(status and os.path.samestat(status, written) for status in read):
+            name = "standard output" if output == Path("-") else output
+            raise OutputError(f"{name} is also the input; write to another file")
+
+
+def _status(path: str | os.PathLike[str], stream: Any) -> os.stat_result | None:
+    """Of a regular file; None for anything else."""
+    with suppress(OSError, ValueError, AttributeError):
+        status = os.fstat(stream.fileno()) if str(path) == "-" else os.stat(path)
+        return status if stat.S_ISREG(status.st_mode) else None
+    return None
+
+
+def write_content(file: BinaryIO, content: Content) -> None:
+    pieces: Iterable[str | bytes] = [content] if isinstance(content, str | bytes) else content
+    for piece in pieces:
+        file.write(piece.encode() if isinstance(piece, str) else piece)
+
+
+class _Draft(NamedTuple):
+    path: Path  # as the user gave it
+    target: Path
+    new: Path
+    old: Path
 
 
 def write_files(outputs: Iterable[tuple[Path, Content]]) -> None:
     """Write every file aside first, so that one failure leaves all of them as they were."""
-    with ExitStack() as stack:
+    drafts: list[_Draft] = []
+    try:
         for path, content in outputs:
-            draft = stack.enter_context(_replacing(path))
-            pieces: Iterable[str | bytes] = (
-                [content] if isinstance(content, str | bytes) else content
-            )
-            with draft.open("wb") as file:
-                for piece in pieces:
-                    file.write(piece.encode() if isinstance(piece, str) else piece)
+            with _naming(path):
+                if _is_stream(path):
+                    destination = path.open("ab")
+                else:
+                    drafts.append(_draft_for(path))
+                    destination = drafts[-1].new.open("xb")
+                    if drafts[-1].target.exists():
+                        shutil.copymode(drafts[-1].target, drafts[-1].new)
+                with destination:
+                    write_content(destination, content)
+        _put_in_place(drafts)
+    finally:
+        for draft in drafts:
+            draft.new.unlink(missing_ok=True)
+            draft.old.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe is written to and never replaced, nor is the file behind a stream."""
+    is_open = bool(_OPEN_STREAM.fullmatch(os.path.abspath(path)))
+    return is_open or (path.exists() and not path.is_file())
+
+
+def _draft_for(path: Path) -> _Draft:
+    target, stem = Path(os.path.realpath(path)), f".treeviz-{os.urandom(6).hex()}"
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OutputError(f"cannot write {path}: it is read-only")
+    return _Draft(path, target, target.with_name(f"{stem}.tmp"), target.with_name(f"{stem}.old"))
+
+
+def _put_in_place(drafts: list[_Draft]) -> None:
+    """Windows will not replace a file that is open elsewhere, so the earlier ones may be undone."""
+    done: list[_Draft] = []
+    try:
+        for draft in drafts:
+            with _naming(draft.path):
+                if draft is not drafts[-1] and draft.target.exists():
+                    shutil.copy2(draft.target, draft.old)
+                draft.new.replace(draft.target)
+            done.append(draft)
+    except BaseException:
+        for draft in reversed(done):
+            if draft.old.exists():
+                draft.old.replace(draft.target)
+            else:
+                draft.target.unlink()
+        raise
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def _naming(path: Path) -> Iterator[None]:
     try:
-        if path.exists() and not path.is_file():
-            yield path  # a device or pipe is written to, never replaced
-            return
-        target = Path(os.path.realpath(path))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OutputError(f"cannot write {path}: it is read-only")
-        draft = target.with_name(f".treeviz-{os.urandom(6).hex()}.tmp")
-        try:
-            draft.touch(exist_ok=False)
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield draft
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         reason = "its folder does not exist" if error.errno == 2 else error.strerror
         raise OutputError(f"cannot write {path}: {reason}") from None
+
+
+def deliver_to(destination: Any, content: Content) -> None:
+    """To a path, or to a file that the caller has opened, for text or for bytes."""
+    if isinstance(destination, str | os.PathLike):
+        write_files([(Path(destination), content)])
+    elif not hasattr(destination, "write"):
+        raise OptionError(f"give a path or an open file to write to, not {quoted(destination)}")
+    elif not isinstance(destination, io.TextIOBase):
+        write_content(destination, content)
+    elif isinstance(content, bytes):
+        raise OptionError("this format is not text; open the file with mode 'wb'")
+    else:
+        destination.writelines([content] if isinstance(content, str) else content)

@@ -1,30 +1,60 @@
 """Sets of categories, named by the shorter of what they hold and what they leave out."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from treeviz.model.predicates import Interval, NoneOf, OneOf, Test, parts_of
-from treeviz.model.schema import Feature
+from treeviz.model.predicates import ANY_VALUE, Interval, NoneOf, OneOf, Test, both, parts_of
+from treeviz.model.schema import Coding, Feature
+from treeviz.model.splits import closed_features
+from treeviz.model.tree import TreeData
 from treeviz.util.text import one_line, visible
+from treeviz.wording.numbers import short
+
+_NAMED = (Coding.NAMED_CODE, Coding.PART_NAMED_CODE)
+
+
+class Listing(NamedTuple):
+    values: tuple[Any, ...]
+    negated: bool = False
+    with_unseen: bool = False  # categories that the model never met pass too
+
+
+def value_name(feature: Feature, value: Any) -> str:
+    stands_for_another = feature.coding in (Coding.UNNAMED_CODE, Coding.ARRAY_CODE)
+    return f"code {value}" if stands_for_another else visible(value)
 
 
 def category_name(feature: Feature, code: int) -> str:
-    return visible(feature.values[code])
+    return value_name(feature, feature.values[code])
 
 
-def others(feature: Feature, values: Iterable[Any]) -> tuple[Any, ...]:
-    """The feature's known categories, but for these."""
-    given = set(values)
-    return tuple(value for value in feature.values if value not in given)
+class Lister:
+    def __init__(self, tree: TreeData) -> None:
+        self.tree, self.closed = tree, closed_features(tree)
+
+    def listing(self, position: int, test: OneOf | NoneOf, arriving: Test = ANY_VALUE) -> Listing:
+        """It names only categories that pass `arriving`."""
+        feature, own = self.tree.features[position], both(arriving, test)
+        if self.tree.inputs.hand_made or not isinstance(own, OneOf | NoneOf):
+            return Listing(test.values, isinstance(test, NoneOf))
+        known = _values(both(OneOf(feature.values), arriving))
+        inside = _values(both(OneOf(known), own))
+        outside = _values(both(OneOf(known), NoneOf(inside)))
+        if isinstance(own, OneOf):
+            is_bounded = position in self.closed or isinstance(arriving, OneOf)
+            if is_bounded and len(inside) > max(len(outside), 1):
+                return Listing(outside, negated=True)
+            return Listing(inside)
+        is_briefer = len(inside) == 1 or (len(inside) < len(outside) and len(outside) > 2)
+        knows_all = feature.lists_all or feature.coding in _NAMED
+        if outside and knows_all and (is_briefer or not inside):
+            is_yes_or_no = len(feature.values) == 2 and all(type(v) is bool for v in feature.values)
+            return Listing(inside, with_unseen=not is_yes_or_no)
+        return Listing(outside, negated=True)
 
 
-def shortest_form(test: Test, feature: Feature, closed: bool) -> Test:
-    """Where no unknown value can arrive, "all but Lima" says the same as a list of the rest."""
-    if closed and isinstance(test, OneOf) and len(test.values) > 1:
-        left_out = others(feature, test.values)
-        if len(left_out) < len(test.values):
-            return NoneOf(left_out)
-    return test
+def _values(test: Test) -> tuple[Any, ...]:
+    assert isinstance(test, OneOf)
+    return test.values
 
 
 def presence(takes_values: bool, takes_missing: bool) -> str | None:
@@ -34,16 +64,16 @@ def presence(takes_values: bool, takes_missing: bool) -> str | None:
     return "is missing" if takes_missing else None
 
 
-def exceptions(test: Test) -> str:
+def exceptions(test: Test, arriving: Test = ANY_VALUE) -> str:
     """The values that a test of numbers lists, because they go against its cuts."""
 
     def name(value: Any) -> str:
-        return f"{value:g}" if isinstance(value, float) else one_line(visible(value))
+        return short(value, 7) if isinstance(value, float) else one_line(visible(value))
 
     words = []
     for part in parts_of(test):
-        if isinstance(part, Interval):
-            words += [f" except {name(value)}" for value in part.excluded]
-        else:
-            words += [f" or {name(value)}" for value in part.values]
+        verb, values = (
+            ("except", part.excluded) if isinstance(part, Interval) else ("or", part.values)
+        )
+        words += [f" {verb} {name(value)}" for value in values if arriving.holds(value)]
     return "".join(words)

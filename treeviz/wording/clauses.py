@@ -1,17 +1,18 @@
 """The predicates of a region, each as a clause that names its feature."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from treeviz.analysis.edges import observe_edges
 from treeviz.analysis.facts import Facts
-from treeviz.analysis.regions import region_of
+from treeviz.analysis.regions import walk_regions
 from treeviz.model.predicates import (
     ANY_NUMBER,
     ANY_VALUE,
-    NO_VALUE,
     Interval,
     NoneOf,
     OneOf,
@@ -19,14 +20,14 @@ from treeviz.model.predicates import (
     Test,
     parts_of,
 )
-from treeviz.model.splits import closed_features
 from treeviz.model.tree import TreeData
 from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
-from treeviz.util.text import isolated, one_line, visible
-from treeviz.wording.categories import exceptions, presence, shortest_form
-from treeviz.wording.signs import UNICODE_SIGNS, Signs
-from treeviz.wording.thresholds import cut_texts, exact_cut_texts, shown_thresholds
+from treeviz.util.text import isolated, one_line
+from treeviz.wording.categories import Lister, Listing, exceptions, presence, value_name
+from treeviz.wording.cuts import CutWording, CutWords
+from treeviz.wording.signs import Signs
+from treeviz.wording.thresholds import shown_thresholds
 
 
 class Condition(NamedTuple):
@@ -45,16 +46,9 @@ class Condition(NamedTuple):
 
 
 class ClauseWording:
-    def __init__(self, tree: TreeData, signs: Signs, cut_text: Callable[[float], str]) -> None:
-        self.features, self.signs, self.cut_text = tree.features, signs, cut_text
-        self.closed = closed_features(tree)
+    def __init__(self, tree: TreeData, signs: Signs, cuts: CutWording) -> None:
+        self.features, self.signs, self.cuts, self.lister = tree.features, signs, cuts, Lister(tree)
         self.name = cache(lambda position: isolated(one_line(tree.features[position].name)))
-
-    @staticmethod
-    def exact(tree: TreeData, nodes: Array, signs: Signs = UNICODE_SIGNS) -> "ClauseWording":
-        """For the regions of these nodes, with thresholds that send every value the right way."""
-        edges = nodes[tree.branches.compares[nodes]]
-        return ClauseWording(tree, signs, exact_cut_texts(tree, edges))
 
     def condition(self, position: int, predicate: Predicate) -> Condition:
         text = self.clause(position, predicate)
@@ -63,48 +57,66 @@ class ClauseWording:
 
     def clause(self, position: int, predicate: Predicate) -> str:
         name, test = self.name(position), predicate.test
-        if isinstance(test, Interval) and test.has_cut and not test.excluded:
-            text = self._range(name, test)
-            return f"({text} or missing)" if predicate.expects_missing else text
-        feature = self.features[position]
-        test = shortest_form(test, feature, position in self.closed)
-        if test == ANY_VALUE and feature.refusal:
-            return name
-        if test in (NO_VALUE, ANY_VALUE, ANY_NUMBER):
-            words = presence(test != NO_VALUE, predicate.takes_missing)
-            return f"{name} {words or 'has no possible value'}"
         or_missing = " or missing" * predicate.expects_missing
-        if isinstance(test, OneOf | NoneOf):
-            text = _categories(name, test)
+        if isinstance(test, Interval) and test.has_cut and not test.excluded:
+            text = self._range(position, test)
             return f"({text}{or_missing})" if or_missing else text
-        ranges = [self._range(name, p) for p in parts_of(test) if isinstance(p, Interval)]
-        tail = or_missing + exceptions(test)
-        return f"({' or '.join(ranges)}{tail})" if tail or len(ranges) > 1 else ranges[0]
+        if test == ANY_VALUE and self.features[position].refusal:
+            return name
+        listing = self.lister.listing(position, test) if isinstance(test, OneOf | NoneOf) else None
+        if listing and (listing.values or listing.with_unseen):
+            text, is_compound = self._categories(position, listing)
+            return f"({text}{or_missing})" if or_missing or is_compound else text
+        if listing or test == ANY_NUMBER:
+            words = presence(listing.negated if listing else True, predicate.takes_missing)
+            return f"{name} {words or 'has no possible value'}"
+        ranges = [self._range(position, p) for p in parts_of(test) if isinstance(p, Interval)]
+        return f"({' or '.join(ranges)}{or_missing}{exceptions(test)})"
 
-    def _range(self, name: str, interval: Interval) -> str:
-        signs, low, high = self.signs, interval.low, interval.high
-        if high == math.inf:
-            if low == -math.inf:
+    def _range(self, position: int, interval: Interval) -> str:
+        name, signs = self.name(position), self.signs
+        if interval.high == math.inf:
+            if interval.low == -math.inf:
                 return f"{name} is present"
-            return f"{name} {signs.over(interval.low_included)} {self.cut_text(low)}"
-        ceiling = f"{name} {signs.under(interval.high_included)} {self.cut_text(high)}"
-        if low == -math.inf:
-            return ceiling
-        return f"{self.cut_text(low)} {signs.under(interval.low_included)} {ceiling}"
+            low, included = self.cuts.floor(position, interval)
+            return f"{name} {signs.over(included)} {low}"
+        high, included = self.cuts.ceiling(position, interval)
+        text = f"{name} {signs.under(included)} {high}"
+        if interval.low == -math.inf:
+            return text
+        low, included = self.cuts.floor(position, interval)
+        return f"{low} {signs.under(included)} {text}"
+
+    def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
+        """The words, and whether they hold an "or"."""
+        feature, start = self.features[position], f"{self.name(position)} is"
+        names = [isolated(one_line(value_name(feature, value))) for value in listing.values]
+        if not names:
+            return f"{start} unseen", False
+        among = names[0] if len(names) == 1 else f"in {{{', '.join(names)}}}"
+        text = f"{start} {'not ' * listing.negated}{among}"
+        return text + " or unseen" * listing.with_unseen, listing.with_unseen
 
 
-def _categories(name: str, test: OneOf | NoneOf) -> str:
-    verb = "is" if isinstance(test, OneOf) else "is not"
-    names = [isolated(one_line(visible(value))) for value in test.values]
-    if len(names) == 1:
-        return f"{name} {verb} {names[0]}"
-    return f"{name} {verb} in {{{', '.join(names)}}}"
+def shown_clauses(
+    facts: Facts, nodes: Array, signs: Signs, exact: bool
+) -> Iterator[Mapping[int, str]]:
+    """Each node's region in words that hold for the rows that are shown.
+
+    Without `exact`, thresholds are as short as those on edges.
+    """
+    tree, edges = facts.tree, nodes[1:]
+    observed = observe_edges(tree, edges, facts.shown_rows)
+    at = np.flatnonzero(tree.branches.compares[edges])
+    gaps = observed.gaps and observed.gaps.take(at)
+    if exact or not len(at):
+        cuts = CutWording.for_rules(tree, edges[at], gaps)
+    else:
+        shown = shown_thresholds(tree, edges[at], gaps)
+        cuts = CutWording(tree, edges[at], shown.text.map(CutWords).tolist())
+    return walk_regions(tree, nodes, ClauseWording(tree, signs, cuts).clause, observed.predicates)
 
 
 def way_to(facts: Facts, node: int, signs: Signs) -> str:
-    """The conditions that lead to a node, with thresholds as short as those on edges."""
-    tree, path = facts.tree, facts.tree.shape.path(node)
-    edges = path[tree.branches.compares[path]]
-    shown = shown_thresholds(tree, edges, observe_edges(tree, edges, facts.shown_rows).gaps)
-    wording = ClauseWording(tree, signs, cut_texts(tree, edges, shown.text.tolist()))
-    return " and ".join(wording.clause(*entry) for entry in region_of(tree, node).items())
+    *_, region = shown_clauses(facts, facts.tree.shape.path(node), signs, exact=False)
+    return " and ".join(region.values())

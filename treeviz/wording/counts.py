@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from treeviz.analysis.facts import Facts
+from treeviz.analysis.folding import FoldedTree, node_scores
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.outcomes import SupportKind
 from treeviz.model.tree import TreeData
@@ -37,15 +38,17 @@ def support_amounts(tree: TreeData, nodes: Array) -> Coded[str]:
     return Coded(codes, [f"{name}={amount}" for amount in formatted(amounts)])
 
 
-def support_phrases(tree: TreeData, nodes: Array) -> Coded[Phrases]:
-    """The amount, and the share of the largest class if that is not all of it."""
-    amounts, shares = support_amounts(tree, nodes), tree.outcomes.shares
-    if shares is None or tree.outcomes.support is None:
+def support_phrases(tree: TreeData, nodes: Array, shown: Array | None = None) -> Coded[Phrases]:
+    """The amount, and the share of the class that is `shown` if that is not all of it."""
+    outcomes, amounts = tree.outcomes, support_amounts(tree, nodes)
+    if outcomes.row_shares is None or outcomes.support is None:
         return amounts.map(lambda amount: (amount,) if amount else ())
-    purity = Coded(percents(shares[nodes].max(axis=1, initial=0)), range(101))
-    return amounts.pair(purity).map(
-        lambda both: both[:1] if both[1] == 100 else (both[0], f"{both[1]}%")
-    )
+    classes = outcomes.values[nodes, 0] if shown is None else shown.astype(np.intp)
+    share = outcomes.row_shares[nodes, classes]
+    texts = percents(share).map(lambda text: text + " weighted" * outcomes.only_weighted)
+    pure = np.flatnonzero(share >= 1 - 1e-12)
+    texts = texts.put(pure, Coded.filled("", len(pure)))
+    return amounts.pair(texts).map(lambda both: both if both[1] else both[:1])
 
 
 def support_notes(tree: TreeData, with_shares: bool) -> list[str]:
@@ -54,40 +57,41 @@ def support_notes(tree: TreeData, with_shares: bool) -> list[str]:
         return []
     notes = [f"{_SUPPORT_NAMES[outcomes.support_kind]}: {_SUPPORT_MEANINGS[outcomes.support_kind]}"]
     if with_shares:
-        notes.append(f"%: {'weighted ' * outcomes.weighted}share of the class shown")
+        notes.append(f"%: {'weighted ' * outcomes.only_weighted}share of the class shown")
     return notes
 
 
-def data_phrases(data: RoutedRows, nodes: Array, scored: Array) -> Coded[Phrases]:
-    """`n=12`, and where `scored` how well the tree does on those rows."""
+def data_phrases(data: RoutedRows, nodes: Array, means: Array) -> Coded[Phrases]:
+    """`n=12`, and the accuracy or error of each node that has one in `means`."""
     amounts = Coded.distinct(data.totals(nodes)).map(lambda count: f"n={count}")
-    means = data.mean_scores(nodes)
-    at = np.flatnonzero(scored & ~np.isnan(means))
+    at = np.flatnonzero(~np.isnan(means))
     if data.target and data.target.classes:
-        scores = [f"{percent}% right" for percent in percents(means[at]).tolist()]
+        scores = percents(means[at]).map(lambda percent: f"{percent} right").tolist()
     else:
         scores = [f"MAE {error}" for error in formatted(np.round(means[at], 12), 3)]
     marks = Coded.filled("", len(nodes)).put(at, Coded.of(scores))
     return amounts.pair(marks).map(lambda both: both if both[1] else both[:1])
 
 
-def full_counts(facts: Facts, nodes: Array) -> Array:
+def full_counts(facts: Facts, folded: FoldedTree, shown: Array) -> Array:
     """Such as `n=54: versicolor 91%, virginica 9%`."""
-    tree, data = facts.tree, facts.data
+    tree, data, nodes = facts.tree, facts.data, folded.nodes
     if data:
-        texts = data_phrases(data, nodes, np.ones(len(nodes), bool)).map(", ".join).array()
+        texts = data_phrases(data, nodes, node_scores(data, folded, shown)).map(", ".join).array()
         shares = data.class_counts(nodes)
     else:
         texts = support_amounts(tree, nodes).array()
-        shares = None if tree.outcomes.shares is None else tree.outcomes.shares[nodes]
+        shares = None if tree.outcomes.row_shares is None else tree.outcomes.row_shares[nodes]
     if shares is None:
         return texts
     shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     names = objects(list(map(clean, facts.class_labels)))
-    numbers = objects([f" {percent}%" for percent in range(101)])
+    opening = ", weighted: " if tree.outcomes.only_weighted and not data else ": "
     largest_first = np.argsort(-shares, axis=1, kind="stable")[:, :_CLASSES_TOLD]
     for rank, chosen in enumerate(largest_first.T):
         share = shares[np.arange(len(nodes)), chosen]
         at = np.flatnonzero(share > 0)
-        texts[at] += ((", " if rank else ": ") + names)[chosen[at]] + numbers[percents(share[at])]
+        texts[at] += ((", " if rank else opening) + names + " ")[chosen[at]] + percents(
+            share[at]
+        ).array()
     return texts

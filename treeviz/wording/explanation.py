@@ -12,10 +12,9 @@ from treeviz.util.cells import is_blank
 from treeviz.util.text import isolated, one_line, visible
 from treeviz.wording.counts import support_phrases
 from treeviz.wording.edges import edge_labels
-from treeviz.wording.numbers import short
 from treeviz.wording.origin import caveat
-from treeviz.wording.outcomes import meaning, prediction_texts
-from treeviz.wording.row import row_values
+from treeviz.wording.outcomes import meaning
+from treeviz.wording.row import row_outcome, row_values
 from treeviz.wording.signs import UNICODE_SIGNS, Signs
 
 
@@ -49,9 +48,8 @@ class Explanation:
 def explain_row(routed: Routed, signs: Signs = UNICODE_SIGNS) -> Explanation:
     facts = facts_of_row(routed)
     tree, leaf = facts.tree, facts.path[-1:]
-    prediction, outcome = routed.predictions().tolist()[0], prediction_texts(tree, leaf)[0]
-    if int(leaf[0]) in tree.outcomes.linear:
-        outcome += f" = {short(prediction, signed=True)}"
+    assert facts.row is not None
+    prediction, outcome = routed.predictions().tolist()[0], row_outcome(tree, facts.row)
     what = meaning(tree, "prediction" if tree.origin.stands_alone else "output")
     where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
     lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.analysis.facts import Facts
-from treeviz.analysis.folding import FoldedTree, NodeKind, typical_values
+from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores, typical_values
+from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, counted
@@ -36,7 +37,7 @@ def node_words(facts: Facts, folded: FoldedTree, signs: Signs) -> NodeWords:
     values[at] = tree.outcomes.values[leaves, 0]
 
     at = folded.where(NodeKind.FOLDED)
-    if len(at) and tree.outcomes.support is None:
+    if len(at) and (tree.outcomes.support is None or tree.outcomes.kind is OutcomeKind.LEAF_ID):
         heading = heading.put(at, heading.take(at).map(lambda name: f"{name} {signs.ellipsis}"))
     elif len(at):
         typical = typical_values(tree, nodes[at])
@@ -46,18 +47,19 @@ def node_words(facts: Facts, folded: FoldedTree, signs: Signs) -> NodeWords:
 
     at = folded.where(NodeKind.REST)
     heading = heading.put(at, Coded.filled(signs.ellipsis, len(at)))
-    return NodeWords(heading, _details(facts, folded), _fold_notes(tree, folded), values)
+    return NodeWords(heading, _details(facts, folded, values), _fold_notes(tree, folded), values)
 
 
-def _details(facts: Facts, folded: FoldedTree) -> Coded[Phrases]:
+def _details(facts: Facts, folded: FoldedTree, shown: Array) -> Coded[Phrases]:
     """Splits give their counts only when there is data."""
     ends = NodeKind.LEAF, NodeKind.FOLDED, NodeKind.MERGED
     if facts.data:
         at = folded.where(NodeKind.SPLIT, *ends)
-        counts = data_phrases(facts.data, folded.nodes[at], folded.shape.is_leaf[at])
+        means = np.where(folded.shape.is_leaf, node_scores(facts.data, folded, shown), np.nan)
+        counts = data_phrases(facts.data, folded.nodes[at], means[at])
     else:
         at = folded.where(*ends)
-        counts = support_phrases(facts.tree, folded.nodes[at])
+        counts = support_phrases(facts.tree, folded.nodes[at], shown[at])
     nothing: Phrases = ()
     return Coded.filled(nothing, len(folded.nodes)).put(at, counts)
 

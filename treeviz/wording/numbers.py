@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from treeviz.util.columns import Array
+from treeviz.util.columns import Array, Coded
 
 DIGITS = 4
 ALL_DIGITS = 17
@@ -35,10 +35,41 @@ def exact(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def percents(shares: Array) -> Array:
-    """Whole percentages that say 0 or 100 only when they mean it."""
-    rounded = np.clip(np.rint(np.nan_to_num(shares) * 100), 1, 99)
-    return np.where(shares >= 1 - 1e-12, 100, np.where(shares > 0, rounded, 0)).astype(np.intp)
+def has_digits(values: Array, digits: int) -> Array:
+    """Whether each value is, but for noise, a decimal of at most this many significant digits."""
+    with np.errstate(all="ignore"):
+        scaled = values * 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(values))))
+        short_enough: Array = np.abs(scaled - np.rint(scaled)) < 10.0 ** (digits - 14)
+    return short_enough
+
+
+def digits_down_to(values: Array, place: Array) -> Array:
+    """The significant digits that reach a place as small as this; 0 where that is NaN."""
+    with np.errstate(all="ignore"):
+        digits = np.floor(np.log10(np.abs(values))) - np.floor(np.log10(place)) + 1
+    return np.where(np.isfinite(digits), digits, 0).astype(np.intp)
+
+
+def digits_to_differ(values: Array, others: Array) -> Array:
+    """The significant digits at which each value surely reads differently from the other."""
+    return digits_down_to(values, np.abs(values - others))
+
+
+def told_apart(low: float, high: float, digits: int, signed: bool = False) -> list[str]:
+    ends = np.array([low, high])
+    tries = (formatted(ends, each, signed) for each in range(digits, ALL_DIGITS))
+    return next((texts for texts in tries if texts[0] != texts[1]), formatted(ends, digits, signed))
+
+
+def percents(shares: Array) -> Coded[str]:
+    """Whole percentages, but with two digits of what is left within 1% of either end."""
+    percent = np.clip(np.nan_to_num(shares), 0, 1) * 100
+    rest = np.minimum(percent, 100 - percent)
+    near_an_end = (rest < 1) & (rest > 1e-10)
+    scale = np.where(near_an_end, 10.0 ** (1 - np.floor(np.log10(np.maximum(rest, 1e-10)))), 1)
+    return Coded.distinct(np.rint(percent * scale) / scale).map(
+        lambda p: f"{np.format_float_positional(p, 12, trim='-')}%"
+    )
 
 
 def shown_value(value: float, thresholds: list[float]) -> str:

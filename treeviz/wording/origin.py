@@ -1,12 +1,25 @@
 """The words for a tree's place in its model, and for what a reader must know to follow it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from treeviz.model.origin import AfterBestRound, MissingRule, Note, Origin, Trait, VoteWeight
+import numpy as np
+
+from treeviz.model.origin import (
+    AfterBestRound,
+    MissingRule,
+    Note,
+    Origin,
+    Trait,
+    UntaughtMissing,
+    VoteWeight,
+)
+from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
 from treeviz.util.text import clean
-from treeviz.wording.numbers import short
+from treeviz.wording.numbers import short, shown_value
 from treeviz.wording.signs import UNICODE_SIGNS, Signs
+from treeviz.wording.thresholds import shown_thresholds
 
 _NAMED_IN_A_NOTE = 5
 
@@ -17,7 +30,7 @@ def place_in_model(origin: Origin) -> list[str]:
     if origin.round is not None:
         parts.append(f"round {origin.round}")
     if origin.class_index is not None:
-        parts.append(f"class {clean(origin.classes[origin.class_index])}")
+        parts.append(f"class {clean(origin.labels[origin.class_index])}")
     if origin.output is not None:
         parts.append(f"output {origin.output}")
     return parts
@@ -41,8 +54,13 @@ def note_text(note: Note, signs: Signs = UNICODE_SIGNS) -> str:
     match note:
         case Trait.AVERAGES_TREES:
             return "The model averages its trees."
-        case Trait.MET_NO_MISSING_NUMBERS:
-            return f"A missing number takes the {signs.at_least} branch."
+        case Trait.WEIGHS_CLASSES:
+            return "The classes were weighted, so a node may name one that few of its rows have."
+        case UntaughtMissing(goes_low):
+            side = "<" if goes_low else signs.at_least
+            return (
+                f"Unless marked, a missing number or absent sparse entry takes the {side} branch."
+            )
         case VoteWeight(weight):
             return f"Its vote weighs {weight:.4g}."
         case AfterBestRound(best_round):
@@ -55,30 +73,57 @@ def missing_rule_text(rules: Sequence[MissingRule | str], signs: Signs = UNICODE
     """What follows "a missing value takes"."""
     words = {
         MissingRule.LARGER_BRANCH: "the branch with more samples (the second, if they are equal)",
+        MissingRule.LOW_BRANCH: "the < branch",
         MissingRule.HIGH_BRANCH: f"the {signs.at_least} branch",
         MissingRule.FIRST_BRANCH: "the first branch",
         MissingRule.AS_ZERO_OR_UNSEEN: "the branch that zero takes, or that unseen categories take",
-        MissingRule.CATEGORY_AS_UNSEEN: "a missing category counts as an unseen one",
+        MissingRule.CATEGORY_AS_UNSEEN: "the branch of an unseen value, if it is a category",
     }
-    return "; ".join(signs.respelled(r) if isinstance(r, str) else words[r] for r in rules)
+    return ", or ".join(signs.respelled(r) if isinstance(r, str) else words[r] for r in rules)
 
 
-def feature_notes(tree: TreeData) -> list[str]:
-    """What a reader must know to follow the tests."""
-    groups: dict[str, list[str]] = {}
-    for feature in map(tree.features.__getitem__, tree.tested):
-        if feature.made_by:
-            groups.setdefault(f"Made by {feature.made_by}", []).append(feature.name)
-        if feature.missing_values:
-            markers = " or ".join(map(short, feature.missing_values))
-            groups.setdefault(f"{markers} counts as missing in", []).append(feature.name)
-        if feature.has_unnamed_hashes:
-            groups.setdefault("Give data to name the hashed categories of", []).append(feature.name)
+def feature_notes(tree: TreeData, most: int = _NAMED_IN_A_NOTE) -> list[str]:
+    """What a reader must know to follow the tests. Each note names up to `most` features."""
+    groups: dict[str, dict[str, None]] = {}
+    for position in tree.tested:
+        for lead, entry in _remarks(tree, position):
+            groups.setdefault(lead, {})[entry] = None
     return [
-        clean(f"{lead}: {', '.join(names[:_NAMED_IN_A_NOTE])}")
-        + " and others" * (len(names) > _NAMED_IN_A_NOTE)
-        for lead, names in groups.items()
+        clean(f"{lead}: {', '.join(islice(entries, most))}") + " and others" * (len(entries) > most)
+        for lead, entries in groups.items()
     ]
+
+
+def _remarks(tree: TreeData, position: int) -> Iterator[tuple[str, str]]:
+    """The start of each note that concerns a feature, and its entry there."""
+    feature = tree.features[position]
+    name = feature.name
+    if feature.made_by:
+        yield f"Made by {feature.made_by}", name
+    if feature.missing_values:
+        yield (
+            f"{' or '.join(short(v, 7) for v in feature.missing_values)} counts as missing in",
+            name,
+        )
+    for value in feature.filled_with:
+        if isinstance(value, float) and not feature.categories:
+            own = (tree.edge_feature == position) & tree.branches.compares
+            value = shown_value(
+                value, shown_thresholds(tree, np.flatnonzero(own), None).value.tolist()
+            )
+        yield "Missing values are filled in", f"{name} with {value}"
+    if feature.filled_by:
+        yield f"{feature.filled_by} estimates missing values of", name
+    if feature.floor is not None:
+        fate = "counts as missing" if feature.under_floor_is_missing else "is out of range"
+        yield f"A value under {short(feature.floor, 7)} {fate} in", name
+    if feature.levels:
+        words = ", ".join(map(str, feature.levels))
+        yield f"Numbers may be codes, from 0, for {words} in", name
+    if feature.coding in (Coding.UNNAMED_CODE, Coding.ARRAY_CODE):
+        yield "The model gives only the codes, from 0, of the categories of", name
+    if feature.has_unnamed_hashes:
+        yield "Give data to name the hashed categories of", name
 
 
 def reading_notes(tree: TreeData, signs: Signs) -> list[str]:

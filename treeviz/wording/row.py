@@ -12,7 +12,9 @@ from treeviz.util.cells import is_blank
 from treeviz.util.columns import Array
 from treeviz.util.text import clean
 from treeviz.wording.categories import category_name
-from treeviz.wording.numbers import shown_value
+from treeviz.wording.dates import date_text
+from treeviz.wording.numbers import short, shown_value
+from treeviz.wording.outcomes import prediction_texts
 
 
 def row_values(tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array) -> list[str]:
@@ -25,10 +27,23 @@ def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str
     feature = tree.features[position]
     cell = row.routed.binding.cell(0, feature)
     if tree.branches.compares[split + 1] and not np.isnan(number := row.numbers(position)[0]):
-        return shown_value(float(number), [] if math.isnan(threshold) else [threshold])
+        if feature.time_unit:
+            return date_text(float(number), feature.time_unit)
+        text = shown_value(float(number), [] if math.isnan(threshold) else [threshold])
+        return f"{clean(cell)} (code {text})" if cell in feature.levels else text
     code = row.codes(position)[0] if feature.categories else np.nan
     if np.isnan(code):
-        return "missing" if is_blank(cell) else f"{clean(cell)} (missing)"
+        absent = "absent" if row.routed.binding.omits_zeros(feature) else "missing"
+        text = short(cell, 7) if isinstance(cell, float) else clean(cell)
+        return "missing" if is_blank(cell) else f"{text} ({absent})"
     if code >= 0 and feature.coding is not Coding.VALUE:
         return category_name(feature, int(code))
     return clean(cell)
+
+
+def row_outcome(tree: TreeData, row: RoutedRows) -> str:
+    """What the tree gives the row. A linear leaf's formula is worked out."""
+    text = prediction_texts(tree, row.stops)[0]
+    if int(row.stops[0]) in tree.outcomes.linear:
+        return f"{text} = {short(row.routed.predictions()[0], signed=True)}"
+    return text

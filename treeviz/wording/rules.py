@@ -14,8 +14,9 @@ from treeviz.routing.route import predictions_at
 from treeviz.util.text import one_line
 from treeviz.wording.clauses import ClauseWording, Condition
 from treeviz.wording.counts import support_phrases
-from treeviz.wording.origin import caveat, feature_notes, missing_rule_text
-from treeviz.wording.outcomes import prediction_texts
+from treeviz.wording.cuts import CutWording
+from treeviz.wording.origin import caveat, feature_notes, missing_rule_text, note_text
+from treeviz.wording.outcomes import meaning, prediction_texts
 from treeviz.wording.signs import Signs
 
 
@@ -47,7 +48,8 @@ def leaf_rules(tree: TreeData, signs: Signs) -> Iterator[Rule]:
     )
     # A linear leaf has no one value, so its formula stands for its prediction.
     predictions = (named if tree.outcomes.linear else predictions_at(tree, leaves)).tolist()
-    regions = walk_regions(tree, nodes, ClauseWording.exact(tree, nodes, signs).condition)
+    cuts = CutWording.for_rules(tree, nodes[tree.branches.compares])
+    regions = walk_regions(tree, nodes, ClauseWording(tree, signs, cuts).condition)
     for leaf, region, prediction, outcome in zip(
         leaves, compress(regions, tree.shape.is_leaf.tolist()), predictions, outcomes.tolist()
     ):
@@ -56,7 +58,11 @@ def leaf_rules(tree: TreeData, signs: Signs) -> Iterator[Rule]:
 
 
 def rule_notes(tree: TreeData, signs: Signs) -> list[str]:
-    notes = [caveat(tree.origin), *feature_notes(tree)]
+    notes = [caveat(tree.origin), *feature_notes(tree, most=len(tree.features))]
+    if not tree.outcomes.kind.is_prediction:
+        notes.append(f"A rule gives the {meaning(tree)}")
+    if tree.outcomes.class_weights:
+        notes += [note_text(note, signs) for note in tree.origin.notes]
     if tree.inputs.precision is Precision.FLOAT32:
         notes.append("The model compares values as float32, to about 7 digits")
     if rule := missing_rule_text(tree.origin.missing_rules, signs):

@@ -1,25 +1,34 @@
-"""Thresholds with as few digits as keep them true."""
+"""Thresholds for pictures, with as few digits as keep them true."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from treeviz.analysis.edges import Gaps
-from treeviz.model.branches import ties_go_high
+from treeviz.model.branches import Comparison, ties_go_high
 from treeviz.model.cuts import LIGHTGBM_ZERO, boundaries
+from treeviz.model.decimals import shortest_between
 from treeviz.model.schema import Precision
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
+from treeviz.wording.dates import dates_near
 from treeviz.wording.numbers import (
     ALL_DIGITS,
     DIGITS,
-    TYPED_DIGITS,
+    digits_down_to,
     exact,
     formatted,
+    has_digits,
     short,
     whole_digits,
 )
+
+_SHORT, _TYPED = 5, 10  # digits that are shown whole, for a model and for a hand-made tree
+_SHARE_OF_SPREAD = 1 / 500  # the last digit's worth, so that the error is under a thousandth
+_MOSTLY = 0.7
 
 
 class ShownThresholds(NamedTuple):
@@ -27,68 +36,106 @@ class ShownThresholds(NamedTuple):
     value: Array  # what a reader takes each text to be
 
 
+class _Decimals(NamedTuple):
+    """A tree's distinct thresholds, cleared of floating-point noise."""
+
+    values: Array
+    digits: Array
+    codes: Array  # for each node
+
+
+_decimals: WeakKeyDictionary[TreeData, _Decimals] = WeakKeyDictionary()
+
+
 def shown_thresholds(tree: TreeData, edges: Array, gaps: Gaps | None) -> ShownThresholds:
-    """For pictures: short, but distinct along each path, and true for the rows that are shown."""
+    """Short, but distinct along each path, and true for the rows that are shown."""
+    if tree not in _decimals:
+        _decimals[tree] = _tree_decimals(tree)
     comparison, threshold = tree.branches.comparison[edges], tree.branches.threshold[edges]
-    values, codes = np.unique(threshold, return_inverse=True)
-    values[np.abs(values) <= LIGHTGBM_ZERO] = 0
-    digits = np.maximum(DIGITS, whole_digits(values) + 1)  # 2019.5 is not 2020
-    if tree.inputs.hand_made:
-        typed = np.array(formatted(values, TYPED_DIGITS), float) == values
-        digits[typed] = np.maximum(digits[typed], TYPED_DIGITS)
+    whole = _decimals[tree]
+    used = Coded(whole.codes[edges], range(len(whole.values))).compacted()
+    codes, values, digits = used.codes, whole.values[used.values], whole.digits[used.values]
     texts = np.array(formatted(values, digits), object)
     shown = texts.astype(float)
     while True:
         misleads = _repeats_on_a_path(tree, edges, threshold, shown[codes])
         if gaps is not None:
-            misleads |= ~_separates(comparison, shown[codes], gaps)
-        longer = np.unique(codes[misleads & (digits[codes] < ALL_DIGITS)])
+            misleads |= ~separates(comparison, shown[codes], gaps)
+        longer = np.unique(codes[misleads & (shown != values)[codes]])
         if not len(longer):
             break
         digits[longer] += 1
         texts[longer] = formatted(values[longer], digits[longer])
         shown[longer] = texts[longer].astype(float)
     text, value = Coded[str](codes, texts.tolist()), shown[codes]
-    if gaps is not None:  # only rounding to float32 can have put a value on the other side
-        wrong = np.flatnonzero(~_separates(comparison, value, gaps))
-        exact_cuts = boundaries(comparison[wrong], threshold[wrong], tree.inputs.precision)
-        mended = [
-            _shortest_in_gap(cut, comparison[at], gaps.take(at))
-            for at, cut in zip(wrong.tolist(), exact_cuts.tolist())
-        ]
-        text, value[wrong] = text.put(wrong, Coded.of(mended)), np.array(mended, float)
-    return ShownThresholds(text, value)
+    if gaps is None:
+        return ShownThresholds(text, value)
+
+    # A shown row may lie between the short decimal and the model's real cut.
+    is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
+    mending = np.flatnonzero(~separates(comparison, value, gaps) | is_date)
+    exact_cuts = boundaries(comparison[mending], threshold[mending], tree.inputs.precision)
+    mended = []
+    for at, cut in zip(mending.tolist(), exact_cuts.tolist()):
+        unit = tree.features[tree.edge_feature[edges[at]]].time_unit
+        tries = (
+            dates_near(cut, unit, Comparison(comparison[at]).ties_go_high)
+            if unit
+            else _decimals_near(cut)
+        )
+        options = list(tries)
+        fitting = (
+            each for each in options if separates(comparison[at], np.array(each[1]), gaps.take(at))
+        )
+        words, value[at] = next(fitting, options[-1])
+        mended.append(words)
+    return ShownThresholds(text.put(mending, Coded.of(mended)), value)
 
 
-def cut_texts(tree: TreeData, edges: Array, texts: Iterable[str]) -> Callable[[float], str]:
-    """From the exact cuts that predicates hold, to the texts given for the same edges."""
-    known = dict(zip(_boundaries(tree, edges).tolist(), texts))
-    return lambda cut: known.get(cut) or exact(cut)
-
-
-def exact_cut_texts(tree: TreeData, edges: Array) -> Callable[[float], str]:
-    """For rules. A float32 model's short decimal stays: the model cannot tell them apart."""
-    cuts = _boundaries(tree, edges)
-    if tree.inputs.precision is Precision.FLOAT32:
-        with np.errstate(over="ignore"):
-            typed = np.array(formatted(cuts, TYPED_DIGITS), float)
-            same = (typed.astype(np.float32) == cuts.astype(np.float32)) & (np.abs(typed) < 1e7)
-        cuts = np.where(same, typed, cuts)
-    cuts = np.where(np.abs(cuts) <= LIGHTGBM_ZERO, 0, cuts)
-    return cut_texts(tree, edges, Coded.distinct(cuts).map(exact).tolist())
-
-
-def _boundaries(tree: TreeData, edges: Array) -> Array:
-    branches = tree.branches
-    return boundaries(branches.comparison[edges], branches.threshold[edges], tree.inputs.precision)
-
-
-def _shortest_in_gap(cut: float, comparison: Array, gap: Gaps) -> str:
+def _decimals_near(cut: float) -> Iterator[tuple[str, float]]:
     texts = (short(cut, digits) for digits in range(DIGITS, ALL_DIGITS))
-    return next((t for t in texts if _separates(comparison, np.array(float(t)), gap)), exact(cut))
+    return ((text, float(text)) for text in chain(texts, [exact(cut)]))
 
 
-def _separates(comparison: Array, shown: Array, gaps: Gaps) -> Array:
+def _tree_decimals(tree: TreeData) -> _Decimals:
+    branches, edges = tree.branches, np.flatnonzero(tree.branches.compares)
+    stated = branches.threshold if branches.short_threshold is None else branches.short_threshold
+    values, codes = np.unique(stated[edges], return_inverse=True)
+    if tree.inputs.hand_made:
+        digits = np.where(has_digits(values, _TYPED), _TYPED, DIGITS)
+    else:
+        values, digits = _without_float32_noise(values, tree)
+    digits = np.maximum(digits, whole_digits(values) + 1)  # 2019.5 is not 2020
+
+    feature, finite = tree.edge_feature[edges], np.where(np.isinf(values), np.nan, values)[codes]
+    least, most = np.full((2, len(tree.features)), np.nan)
+    np.fmin.at(least, feature, finite)
+    np.fmax.at(most, feature, finite)
+    finest = np.full(len(values), np.nan)
+    np.fmin.at(finest, codes, np.where(most > least, most - least, np.nan)[feature])
+    digits = np.maximum(digits, digits_down_to(values, finest * _SHARE_OF_SPREAD))
+    of_node = np.zeros(tree.n_nodes, np.intp)
+    of_node[edges] = codes
+    return _Decimals(values, np.minimum(digits, ALL_DIGITS - 2), of_node)
+
+
+def _without_float32_noise(values: Array, tree: TreeData) -> tuple[Array, Array]:
+    """Halfway between 119.92 and 119.96 as float32 is 119.93999863, and means 119.94."""
+    values = np.where(np.abs(values) <= LIGHTGBM_ZERO, 0, values)
+    size = np.where(np.isinf(values), 0, np.abs(values))
+    noise = size * np.finfo(np.float32).eps * (tree.branches.short_threshold is None)
+    decimals = shortest_between(values - noise, values + noise, values)[0]
+    # Many a float32 has six or seven digits by chance. Those count if most of the tree's do.
+    is_half = has_digits(2 * decimals, 7) & has_digits(decimals, 8) & ~has_digits(decimals, 7)
+    is_half |= has_digits(2 * decimals, 6) & has_digits(decimals, 7)
+    is_typed = has_digits(decimals, _SHORT + 1) | is_half
+    is_typed &= is_typed.sum() >= _MOSTLY * len(values)
+    is_short = is_typed | has_digits(decimals, _SHORT)
+    takes_decimal = is_short | (tree.inputs.precision is Precision.FLOAT32)
+    return np.where(takes_decimal, decimals, values), np.where(is_short, _TYPED, DIGITS)
+
+
+def separates(comparison: Array, shown: Array, gaps: Gaps) -> Array:
     below, above = gaps
     apart: Array = np.where(
         ties_go_high(comparison),

@@ -9,6 +9,9 @@ function ruleOf(model, node) {
     if (clause) clauses.set(model.feature[step], clause);
   }
   const premise = [...model.ruleStart, ...clauses.values()].join("\nand ");
+  if (model.hides[node]) {
+    return `${premise ? `if ${premise}` : "every row"}\n(${model.leaves[node]} leaves are hidden here)`;
+  }
   const outcome = model.size[node] === 1 ? model.headings[model.heading[node]] : "";
   if (!premise) return outcome ? `always ${outcome}` : "every row";
   return `if ${premise}${outcome ? `\nthen ${outcome}` : ""}`;

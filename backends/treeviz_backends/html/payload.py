@@ -30,7 +30,8 @@ def payload(layout: TreeLayout, unwrapped: Diagram) -> dict[str, Any]:
     columns: dict[str, Array] = {
         "parent": diagram.shape.parent,
         "size": diagram.shape.size,
-        "leaves": diagram.shape.leaf_count,
+        "leaves": diagram.extras.leaves(),
+        "hides": diagram.extras.hides_leaves(),
         "id": diagram.ids,
         "open": ~diagram.shape.is_leaf if is_small else diagram.extras.open_within(_FIRST_VIEW),
         "heading": heading.codes,

@@ -41,6 +41,12 @@ def _tree(document: Mapping[str, Any]) -> TreeData:
             raise ValueError(f"{key} has the wrong length")
         return array
 
+    def comparisons(key: str) -> Array:
+        return np.array([schema.COMPARISONS[op] for op in column(key, object)], np.uint8)
+
+    def optional(key: str, dimensions: int = 1) -> Array | None:
+        return None if nodes.get(key) is None else column(key, float, dimensions)
+
     parent, flags = column("parent", np.intp), column("flags", np.uint8)
     if parent[0] != -1 or ((parent[1:] < 0) | (parent[1:] >= np.arange(1, n_nodes))).any():
         raise ValueError("the nodes are not in preorder")
@@ -51,9 +57,12 @@ def _tree(document: Mapping[str, Any]) -> TreeData:
         column("id", np.intp),
         column("feature", np.intp),
         Branches(
-            comparison=np.array([schema.COMPARISONS[op] for op in column("op", object)], np.uint8),
+            comparison=comparisons("op"),
+            short_comparison=comparisons("short_op") if "short_op" in nodes else None,
             threshold=column("threshold", float),
             members=Coded.of(tuple(map(int, members)) for members in nodes["members"]),
+            short_threshold=optional("short_threshold"),
+            float32_threshold=optional("float32_threshold"),
             limits={
                 int(node): Limit(schema.COMPARISONS[op], float(threshold))
                 for node, op, threshold in nodes.get("limits", ())
@@ -62,8 +71,8 @@ def _tree(document: Mapping[str, Any]) -> TreeData:
         ),
         Outcomes(
             values=column("values", np.intp if is_class else float, 2),
-            shares=None if nodes["shares"] is None else column("shares", float, 2),
-            support=None if nodes["support"] is None else column("support", float),
+            shares=optional("shares", 2),
+            support=optional("support"),
             **described,
         ),
         tuple(Feature(**schema.read_record(f, schema.FEATURE)) for f in document["features"]),
@@ -88,7 +97,8 @@ def _check(tree: TreeData) -> None:
         and all(min(codes, default=0) >= 0 for codes in members.values),
         "thresholds": not np.isnan(tree.branches.threshold).any(),
         "limits": all(0 < node < tree.n_nodes for node in tree.branches.limits),
-        "origin": origin.class_index in (None, *range(len(origin.classes))),
+        "origin": origin.class_index in (None, *range(len(origin.classes)))
+        and len(origin.labels) == len(origin.classes),
         "linear leaves": all(
             0 <= node < tree.n_nodes and all(0 <= f < len(tree.features) for f in leaf.features)
             for node, leaf in outcomes.linear.items()
@@ -99,6 +109,8 @@ def _check(tree: TreeData) -> None:
             and list(map(len, outcomes.labels)) == n_classes
             and ((at_leaves >= 0) & (at_leaves < n_classes)).all()
         ),
+        "class weights": len(outcomes.class_weights) in (0, *n_classes[:1])
+        and all(weight > 0 for weight in outcomes.class_weights),
         "shares": outcomes.shares is None or outcomes.shares.shape[1] == n_classes[0],
     }
     for subject, sound in holds.items():

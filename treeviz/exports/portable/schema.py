@@ -52,7 +52,7 @@ def write_record(record: object, schema: Sequence[Field]) -> dict[str, Any]:
 
 def _says_something(record: Any, attribute: str) -> bool:
     value = getattr(record, attribute)
-    return value is not None and value is not False and value != ()
+    return value is not None and value is not False and value not in ((), "")
 
 
 def has_later_fields(record: Mapping[str, Any], schema: Sequence[Field]) -> bool:
@@ -115,8 +115,10 @@ ORIGIN = (
     Field("count", "count", _WHOLE),
     Field("round", "round", _WHOLE_OR_NULL),
     Field("classes", "classes", _LABELS),
+    Field("class_names", "class_names", _LABELS, since=2),
     Field("class_index", "class_index", _WHOLE_OR_NULL),
     Field("output", "output", _WHOLE_OR_NULL),
+    Field("includes_base_score", "includes_base_score", _TRUTH, since=2),
     Field("notes", "notes", _list_of(Codec(note_text, _TEXT.read))),
     Field(
         "missing_rule",
@@ -148,7 +150,7 @@ _CODINGS = {
     "array code": Coding.ARRAY_CODE,
     "hash": Coding.HASH,
 }
-LATER_CODINGS = {"answer": Coding.ANSWER}
+LATER_CODINGS = {"answer": Coding.ANSWER, "unnamed code": Coding.UNNAMED_CODE}
 FEATURE = (
     Field("name", "name", _TEXT),
     Field("column", "column", _WHOLE),
@@ -159,6 +161,13 @@ FEATURE = (
     Field("missing_values", "missing_values", _list_of(_NUMBER)),
     Field("made_by", "made_by", _TEXT),
     Field("refusal", "refusal", _TEXT),
+    Field("levels", "levels", _LABELS, since=2),
+    Field("lists_all", "lists_all", _TRUTH, since=2),
+    Field("filled_with", "filled_with", _LABELS, since=2),
+    Field("filled_by", "filled_by", _TEXT, since=2),
+    Field("none_is_unseen", "none_is_unseen", _TRUTH, since=2),
+    Field("floor", "floor", _NUMBER, since=2),
+    Field("under_floor_is_missing", "under_floor_is_missing", _TRUTH, since=2),
 )
 
 _KINDS = {
@@ -167,6 +176,7 @@ _KINDS = {
     "contribution": OutcomeKind.CONTRIBUTION,
     "path length": OutcomeKind.PATH_LENGTH,
 }
+LATER_KINDS = {"leaf id": OutcomeKind.LEAF_ID}
 _SUPPORT_KINDS = {
     "samples": SupportKind.SAMPLES,
     "cover": SupportKind.COVER,
@@ -191,10 +201,11 @@ def _read_linear(records: Any) -> dict[int, Linear]:
 
 
 OUTCOMES = (
-    Field("kind", "kind", _tokens(_KINDS)),
+    Field("kind", "kind", _tokens(_KINDS | LATER_KINDS)),
     Field("classes", "classes", _list_of(_LABELS)),
     Field("class_names", "class_names", _list_of(_LABELS)),
     Field("support_kind", "support_kind", _tokens(_SUPPORT_KINDS)),
     Field("weighted", "weighted", _TRUTH),
+    Field("class_weights", "class_weights", _list_of(_NUMBER), since=2),
     Field("linear", "linear", Codec(_write_linear, _read_linear)),
 )

@@ -14,6 +14,10 @@ from treeviz.util.columns import Array
 def to_json(tree: TreeData) -> str:
     branches, outcomes = tree.branches, tree.outcomes
     tokens = {comparison: token for token, comparison in schema.COMPARISONS.items()}
+
+    def operators(column: Array | None) -> list[str] | None:
+        return None if column is None else [tokens[comparison] for comparison in column.tolist()]
+
     flags = np.sum([getattr(branches, name) * bit for name, bit in schema.FLAGS.items()], axis=0)
     document: dict[str, Any] = {
         "treeviz": 1,
@@ -25,7 +29,7 @@ def to_json(tree: TreeData) -> str:
             "id": tree.ids.tolist(),
             "parent": tree.shape.parent.tolist(),
             "feature": tree.feature.tolist(),
-            "op": [tokens[comparison] for comparison in branches.comparison.tolist()],
+            "op": operators(branches.comparison),
             "threshold": _numbers(branches.threshold),
             "members": branches.members.tolist(),
             "flags": flags.tolist(),
@@ -35,6 +39,9 @@ def to_json(tree: TreeData) -> str:
         },
     }
     later = {
+        "short_op": operators(branches.short_comparison),
+        "short_threshold": _numbers(branches.short_threshold),
+        "float32_threshold": _numbers(branches.float32_threshold),
         "limits": [
             [node, tokens[c], *_numbers(np.array([t]))] for node, (c, t) in branches.limits.items()
         ],
@@ -50,9 +57,18 @@ def _needs_version_2(document: Mapping[str, Any]) -> bool:
     """Version 1 is written whenever it can hold the tree, so that older releases open it too."""
     records = [(document["origin"], schema.ORIGIN), (document["outcomes"], schema.OUTCOMES)]
     records += [(feature, schema.FEATURE) for feature in document["features"]]
-    return any(schema.has_later_fields(*record) for record in records) or any(
-        feature["coding"] in schema.LATER_CODINGS for feature in document["features"]
+    has_later_kind = document["outcomes"]["kind"] in schema.LATER_KINDS
+    return (
+        has_later_kind
+        or any(schema.has_later_fields(*record) for record in records)
+        or any(map(_has_later_coding, document["features"]))
     )
+
+
+def _has_later_coding(feature: Mapping[str, Any]) -> bool:
+    """Version 1 lists every code from 0 up, where version 2 may leave gaps."""
+    is_coded, codes = feature["coding"] in ("code", "array code"), feature["categories"]
+    return feature["coding"] in schema.LATER_CODINGS or (is_coded and codes != [*range(len(codes))])
 
 
 def _numbers(column: Array | None) -> Any:

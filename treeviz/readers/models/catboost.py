@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,7 @@ from treeviz.model.binary import BinarySplits, CategorySplit
 from treeviz.model.builder import TreeBuilder
 from treeviz.model.origin import MissingRule, Origin
 from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
-from treeviz.model.schema import Coding, Feature, Precision, unnamed_hash
+from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision, unnamed_hash
 from treeviz.model.sources import FileContent, Model
 from treeviz.model.tree import TreeData
 from treeviz.readers.models.common import model_inputs
@@ -52,10 +53,22 @@ class _Booster:
         self.document, self.source, self.info = document, source, document["features_info"]
         self.trees = document.get("oblivious_trees") or document["trees"]
         columns = {f["flat_feature_index"]: f for kind in _KINDS for f in self.info.get(kind, ())}
-        names = [columns[column].get("feature_id", "") for column in range(len(columns))]
-        unnamed = all(name in ("", str(column)) for column, name in enumerate(names))
-        self.inputs = model_inputs(
-            None if unnamed else names, len(names), precision=Precision.FLOAT32
+        # After drop_unused_features, some columns are no longer described.
+        width = max(columns, default=-1) + 1
+        given = {
+            at: f["feature_id"]
+            for at, f in columns.items()
+            if f.get("feature_id", "") not in ("", str(at))
+        }
+        inputs = model_inputs(None, width, precision=Precision.FLOAT32)
+        names = tuple(given.get(at, name) for at, name in enumerate(inputs.names))
+        was_pruned = len(columns) < width or all(
+            f.get("borders") or f.get("values") for f in columns.values()
+        )
+        order = ColumnOrder.OPEN if was_pruned else ColumnOrder.EXACT
+        self.inputs = replace(inputs, names=names, named=bool(given), order=order)
+        self.numeric, self.categorical = (
+            {f["feature_index"]: f for f in self.info.get(kind, ())} for kind in _KINDS[:2]
         )
 
     def tree(self, index: int) -> TreeData:
@@ -68,7 +81,7 @@ class _Booster:
         categories = {}
         for node, (split, _, _) in enumerate(nodes[n_leaves:], n_leaves):
             if split["split_type"] == "OneHotFeature":
-                details = self.info["categorical_features"][split["cat_feature_index"]]
+                details = self.categorical[split["cat_feature_index"]]
                 column = details["flat_feature_index"]
                 if column not in features:
                     features[column] = self._one_hot(details)
@@ -76,7 +89,7 @@ class _Booster:
                 chosen = [hashes.index(split["value"] % 2**32)]
                 categories[node] = CategorySplit((), tuple(chosen), unseen_left=True)
             elif split["split_type"] == "FloatFeature":
-                details = self.info["float_features"][split["float_feature_index"]]
+                details = self.numeric[split["float_feature_index"]]
                 column, learned[node] = details["flat_feature_index"], details["has_nans"]
                 missing_left[node] = details["nan_value_treatment"] != "AsTrue"
             else:
@@ -115,7 +128,7 @@ class _Booster:
         )
 
     def _one_hot(self, details: Mapping[str, Any]) -> Feature:
-        names = {category_hash(value): str(value) for value in (*range(-1, 256), True, False)}
+        names = {category_hash(value): str(value) for value in (*range(-1, 256), "True", "False")}
         names |= {e["hash"] % 2**32: e["value"] for e in self.info.get("cat_features_hash", ())}
         hashes = tuple(value % 2**32 for value in details["values"])
         labels = tuple(names.get(value, unnamed_hash(value)) for value in hashes)
@@ -124,12 +137,9 @@ class _Booster:
 
     def _statistic(self, split_index: int) -> str:
         """Splits are numbered through the borders, then the one-hot values, then the statistics."""
-        categorical, numeric = (
-            self.info.get("categorical_features", ()),
-            self.info.get("float_features", ()),
-        )
-        split_index -= sum(len(f.get("borders") or ()) for f in numeric)
-        split_index -= sum(len(f.get("values", ())) for f in categorical)
+        categorical, numeric = self.categorical, self.numeric
+        split_index -= sum(len(f.get("borders") or ()) for f in numeric.values())
+        split_index -= sum(len(f.get("values", ())) for f in categorical.values())
         for statistic in self.info.get("ctrs", ()):
             split_index -= len(statistic["borders"])
             if split_index < 0:

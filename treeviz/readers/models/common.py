@@ -1,17 +1,31 @@
 """What the readers of several libraries need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from treeviz.model.schema import Inputs
+from treeviz.model.binary import CategorySplit
+from treeviz.model.schema import Coding, Feature, Inputs
 from treeviz.util.errors import SourceError
 
 
 def set_bits(words: Any) -> list[int]:
-    bits = np.unpackbits(np.array(words, "<u4").view(np.uint8), bitorder="little")
-    return np.flatnonzero(bits).tolist()
+    """Only the words that hold a bit are unpacked, since an id of a billion makes a long set."""
+    words = np.asarray(words, "<u4")
+    filled = np.flatnonzero(words)
+    word, bit = np.nonzero(np.unpackbits(words[filled, None].view(np.uint8), 1, bitorder="little"))
+    codes: list[int] = (filled[word] * 32 + bit).tolist()
+    return codes
+
+
+def category_split(
+    feature: Feature, codes: Iterable[int], left: bool, unseen_left: bool
+) -> CategorySplit:
+    """`codes` go to one side. A feature without names lists only the codes that splits name."""
+    if feature.coding in (Coding.CODE, Coding.ARRAY_CODE, Coding.UNNAMED_CODE):
+        codes = np.searchsorted(feature.categories, list(codes)).tolist()
+    return CategorySplit.of(codes, len(feature.categories), left=left, unseen_left=unseen_left)
 
 
 def model_inputs(names: Sequence[Any] | None, count: int, **details: Any) -> Inputs:

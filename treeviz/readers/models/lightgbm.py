@@ -1,5 +1,6 @@
 """LightGBM: live models, and their text files."""
 
+import io
 import json
 import re
 from collections.abc import Mapping
@@ -17,7 +18,8 @@ from treeviz.model.outcomes import Linear, OutcomeKind, Outcomes
 from treeviz.model.schema import Coding, Feature, Precision
 from treeviz.model.sources import FileContent, Model
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import model_inputs, set_bits
+from treeviz.readers.models.common import category_split, model_inputs, set_bits
+from treeviz.readers.models.lightgbm_names import Names, assign_names, is_number
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
 
@@ -32,6 +34,10 @@ def read(source: Any) -> Model:
     if isinstance(source, FileContent):
         booster = _Booster(
             source.data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        )
+    elif "boosters" in vars(source):
+        raise SourceError(
+            "a CVBooster holds a model for each fold; pass one, such as its boosters[0]"
         )
     elif hasattr(source, "model_to_string"):
         booster = _Booster(source.model_to_string())
@@ -52,8 +58,11 @@ def _fields(block: str) -> dict[str, str]:
 class _Booster:
     def __init__(self, text: str, wrapper: Any = None) -> None:
         trees, end, tail = text.partition("\nend of trees")
+        if not end:  # before 2.2, the feature importances came straight after the trees
+            trees, end, tail = text.partition("\nfeature importances:")
         if not end or ("\nparameters:" in tail and "\nend of parameters" not in tail):
             raise SourceError("the model file is cut short; save it again")
+        self.parameters = dict(re.findall(r"^\[(\w+): (.*)\] *$", tail, re.MULTILINE))
         head, *self.blocks = trees.split("\nTree=")
         self.header, self.wrapper = _fields(head), wrapper
         names = self.header["feature_names"].split(" ")
@@ -62,8 +71,10 @@ class _Booster:
             None if unnamed else names, len(names), precision=Precision.LIGHTGBM
         )
         lists = tail.partition("\npandas_categorical:")[2]
-        self.categorical = _assign(
-            json.loads(lists or "null") or [], self.header["feature_infos"].split(" ")
+        self.names = assign_names(
+            json.loads(lists or "null") or [],
+            self.header["feature_infos"].split(" "),
+            self.parameters.get("categorical_feature", ""),
         )
 
     def tree(self, index: int) -> TreeData:
@@ -94,7 +105,7 @@ class _Booster:
             np.where(missing_type == _NO_MISSING, cut >= 0, kind & _MISSING_LEFT > 0) & ~by_category
         )
 
-        bounds, words = numbers("cat_boundaries"), numbers("cat_threshold", np.uint32)
+        bounds, words = numbers("cat_boundaries"), _words(fields.get("cat_threshold", ""))
         chosen = {
             node: set_bits(words[bounds[int(threshold[node])] : bounds[int(threshold[node]) + 1]])
             for node in np.flatnonzero(by_category).tolist()
@@ -107,10 +118,12 @@ class _Booster:
                 features[column] = self._feature(column, codes, missing_type[node])
             count = len(features[column].categories)
             if node in chosen:
-                categories[node] = CategorySplit.of(
-                    chosen[node], count, left=True, unseen_left=False
+                categories[node] = category_split(
+                    features[column], chosen[node], left=True, unseen_left=False
                 )
-            elif count:  # an ordered category, which splits on its codes
+            elif (
+                features[column].coding is Coding.NAMED_CODE
+            ):  # an ordered category, which splits on its codes
                 low = [code for code in range(count) if code <= cut[node]]
                 if features[column].missing_values:
                     low = [code for code in low if code] + [0] * bool(missing_left[node])
@@ -120,7 +133,7 @@ class _Booster:
 
         values, counts = np.zeros((len(left), 1)), None
         values[:n_leaves, 0] = numbers("leaf_value", float)
-        if "leaf_count" in fields:
+        if fields.get("leaf_count"):  # some versions leave it empty for a lone leaf
             counts = np.concatenate(
                 [numbers("leaf_count"), numbers("internal_count")[: n_leaves - 1]]
             )
@@ -141,21 +154,23 @@ class _Booster:
             ),
             features,
             self.inputs,
-            self._origin(index),
+            self._origin(index, fields),
         )
 
     def _feature(self, column: int, codes: list[int], missing_type: int) -> Feature:
         zero = (0.0,) if missing_type == _ZERO_IS_MISSING and not codes else ()
         feature = Feature(self.inputs.names[column], column, missing_values=zero)
-        names = self.categorical.get(column, ())
-        if names:
-            return replace(feature, categories=tuple(names), coding=Coding.NAMED_CODE)
-        feature = replace(feature, categories=tuple(range(max(codes, default=-1) + 1)))
-        if names is None:
+        names = self.names.get(column, Names())
+        if names.certain:
+            return replace(feature, categories=tuple(names.possible[0]), coding=Coding.NAMED_CODE)
+        if len(names.possible) == 1 and not codes and not any(map(is_number, names.possible[0])):
+            return replace(feature, levels=tuple(names.possible[0]))
+        feature = replace(feature, categories=tuple(sorted(set(codes))))
+        if names.possible:
             return replace(feature, coding=Coding.ARRAY_CODE)
         return replace(feature, coding=Coding.CODE) if codes else feature
 
-    def _origin(self, index: int) -> Origin:
+    def _origin(self, index: int, fields: Mapping[str, str]) -> Origin:
         per_round = int(self.header["num_tree_per_iteration"])
         objective = self.header.get("objective", "")
         if not 0 < per_round <= len(self.blocks):
@@ -163,6 +178,12 @@ class _Booster:
         classes = range(2 if objective.startswith("binary") else per_round * (per_round > 1))
         labels = getattr(self.wrapper, "classes_", np.array(classes))
         averaged = "average_output" in self.header
+        # Adding the base score resets a tree's shrinkage to 1, though DART may scale it again.
+        has_base = fields.get("shrinkage") == "1" or self.parameters.get("boosting") == "dart"
+        has_base &= self.parameters.get("boost_from_average") != "0" and objective not in (
+            "",
+            "custom",
+        )
         return Origin(
             "LightGBM" if self.wrapper is None else type(self.wrapper).__name__,
             index,
@@ -170,9 +191,19 @@ class _Booster:
             index // per_round,
             classes=tuple(labels.tolist()),
             class_index=index % per_round if per_round > 1 else None,
+            includes_base_score=has_base and (averaged or index < per_round),
             notes=(Trait.AVERAGES_TREES,) if averaged else (),
             missing_rules=(MissingRule.AS_ZERO_OR_UNSEEN,),
         )
+
+
+def _words(text: str) -> Array:
+    """A set of large category ids is millions of zeros, which must not each become an object."""
+    return (
+        np.loadtxt(io.StringIO(text.replace(" ", "\n")), np.uint32, ndmin=1)
+        if text
+        else np.zeros(0)
+    )
 
 
 def _linear_leaves(fields: Mapping[str, str]) -> dict[int, Linear]:
@@ -187,45 +218,3 @@ def _linear_leaves(fields: Mapping[str, str]) -> dict[int, Linear]:
             float(constant), tuple(map(int, features[span])), tuple(map(float, weights[span]))
         )
     return leaves
-
-
-def _assign(lists: list[list[Any]], infos: list[str]) -> dict[int, list[Any] | None]:
-    """Which column each list of category names belongs to; None where it cannot be told.
-
-    The file keeps the lists in column order, but does not say which columns have one.
-    """
-    for strictness in range(4):
-        earliest = _match(lists, infos, range(len(infos)), strictness)
-        latest = _match(lists[::-1], infos, range(len(infos))[::-1], strictness)[::-1]
-        if len(earliest) == len(lists):
-            break
-    else:
-        return dict.fromkeys(range(len(infos)))
-    assigned: dict[int, list[Any] | None] = {}
-    for names, first, last in zip(lists, earliest, latest):
-        for column in range(first, last + 1):
-            if _could_hold(infos[column], len(names), strictness):
-                assigned[column] = names if first == last else None
-    return assigned
-
-
-def _match(lists: list[list[Any]], infos: list[str], columns: range, strictness: int) -> list[int]:
-    found: list[int] = []
-    for column in columns:
-        if len(found) < len(lists) and _could_hold(
-            infos[column], len(lists[len(found)]), strictness
-        ):
-            found.append(column)
-    return found
-
-
-def _could_hold(info: str, count: int, strictness: int) -> bool:
-    """From 0 up, admits categorical columns, then full ranges of codes, unused ones, any range."""
-    if info == "none":
-        return strictness >= 2
-    if not info.startswith("["):
-        return max(map(int, info.split(":"))) < count
-    span = re.fullmatch(r"\[(\d+):(\d+)\]", info)
-    if span is None or int(span[2]) >= count:
-        return False
-    return strictness >= (1 if (int(span[1]), int(span[2])) == (0, count - 1) else 3)

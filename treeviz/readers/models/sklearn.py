@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviz.model.binary import BinarySplits, CategorySplit
 from treeviz.model.builder import TreeBuilder
-from treeviz.model.origin import MissingRule, Origin, VoteWeight
+from treeviz.model.origin import MissingRule, Origin, Trait, VoteWeight
 from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.schema import Feature, Inputs, Precision
 from treeviz.model.sources import Model, Wrapper
@@ -18,6 +18,7 @@ from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
 
+_WHOLE = 1e-5  # how near a count must be to a whole number
 _BITSET, _HASHED = 1, 2  # values of `split_kind`
 
 
@@ -26,6 +27,7 @@ def read(model: Any) -> Model | Wrapper:
     if hasattr(model, "best_estimator_"):
         return Wrapper(model.best_estimator_)
     if hasattr(model, "tree_"):
+        _require_sklearn_tree(model)
         return Model(1, lambda _: _classic_tree(model, model, _origin(model)))
     if hasattr(model, "_predictors"):
         return Model(sum(map(len, model._predictors)), partial(_histogram_tree, model))
@@ -33,6 +35,7 @@ def read(model: Any) -> Model | Wrapper:
     members = [] if members is None else list(getattr(members, "flat", members))
     ensemble = any(hasattr(model, key) for key in ("n_estimators", "n_estimators_"))
     if members and ensemble and all(hasattr(member, "tree_") for member in members):
+        _require_sklearn_tree(members[0])
         return Model(len(members), partial(_member, model, members))
     if hasattr(model, "cv_results_"):
         raise SourceError(f"this {name} kept no model; fit it with refit=True")
@@ -42,6 +45,18 @@ def read(model: Any) -> Model | Wrapper:
     raise SourceError(
         f"{name} is not a decision tree or an ensemble of them; if it holds one, pass that"
     )
+
+
+def _require_sklearn_tree(model: Any) -> None:
+    """Other libraries keep a `tree_` too, whose values may be survival curves or effects."""
+    known = ("DecisionTreeClassifier", "DecisionTreeRegressor")
+    if not any(
+        k.__name__ in known and k.__module__.startswith("sklearn.") for k in type(model).__mro__
+    ):
+        raise SourceError(
+            f"{type(model).__name__} is not one of scikit-learn's trees, so what its leaves hold "
+            "is unknown; a reader plugin can add it"
+        )
 
 
 def _origin(model: Any, index: int = 0, count: int = 1) -> Origin:
@@ -103,7 +118,12 @@ def _classic_tree(
     splits = replace(splits, learned_missing=_learned(splits, counts))
     if hasattr(model, "train_score_") and not _takes_missing(model):
         splits, origin = replace(splits, missing_left=None), replace(origin, missing_rules=())
-    tree = TreeBuilder.from_arrays(splits, _outcomes(model, member), features, inputs, origin)
+    outcomes = _outcomes(model, member)
+    if outcomes.class_weights and not np.allclose(
+        outcomes.class_weights, outcomes.class_weights[0]
+    ):
+        origin = replace(origin, notes=(*origin.notes, Trait.WEIGHS_CLASSES))
+    tree = TreeBuilder.from_arrays(splits, outcomes, features, inputs, origin)
     return _with_path_lengths(tree) if hasattr(model, "offset_") else tree
 
 
@@ -114,7 +134,10 @@ def _takes_missing(model: Any) -> bool:
 def _categorical(inputs: Inputs, columns: Array, encoder: Any) -> dict[int, Feature]:
     return {
         column: Feature(
-            inputs.names[column], column, tuple(c for c in known.tolist() if not is_missing(c))
+            inputs.names[column],
+            column,
+            tuple(c for c in known.tolist() if not is_missing(c)),
+            lists_all=True,
         )
         for column, known in zip(columns.tolist(), encoder.categories_)
     }
@@ -142,6 +165,10 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
         return Outcomes(
             OutcomeKind.CONTRIBUTION, value[:, :, 0] * model.learning_rate, support=counts
         )
+    if hasattr(model, "one_hot_encoder_"):  # RandomTreesEmbedding, whose targets are random
+        return Outcomes(
+            OutcomeKind.LEAF_ID, np.arange(len(counts), dtype=float)[:, None], support=counts
+        )
     if not hasattr(member, "classes_"):
         return Outcomes(OutcomeKind.VALUE, value[:, :, 0].copy(), support=counts)
     if member.n_outputs_ > 1:
@@ -151,14 +178,38 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
     if shares.shape[1] < len(model.classes_):  # a bagged member may not have met every class
         met, shares = shares, np.zeros((len(shares), len(model.classes_)))
         shares[:, member.classes_.astype(int)] = met
+    totals = shares * nodes.weighted_n_node_samples[:, None]
+    is_plain = np.array_equal(nodes.weighted_n_node_samples, counts) and _are_whole(totals)
+    weights = () if is_plain else _class_weights(totals, counts)
     return Outcomes(
         OutcomeKind.CLASS,
         shares.argmax(axis=1)[:, None],
         (tuple(model.classes_.tolist()),),
         shares=shares,
         support=counts,
-        weighted=bool((nodes.weighted_n_node_samples != counts).any()),
+        weighted=not is_plain,
+        class_weights=weights,
     )
+
+
+def _are_whole(numbers: Array) -> bool:
+    return bool(np.abs(numbers - np.rint(numbers)).max() < _WHOLE)
+
+
+def _class_weights(totals: Array, counts: Array) -> tuple[float, ...]:
+    """The one weight for each class that turns every node's weighted totals into its true counts.
+
+    Empty if there is none or more than one, as when rows were weighted one by one.
+    """
+    met = totals[0] > 0
+    per_weight, _, rank, _ = np.linalg.lstsq(totals[:, met], counts, rcond=1e-9)
+    true_counts = totals[:, met] * per_weight
+    adds_up = np.abs(true_counts.sum(axis=1) - counts).max() < _WHOLE
+    if rank < met.sum() or not (adds_up and _are_whole(true_counts) and (per_weight > 0).all()):
+        return ()
+    weights = np.ones(len(met))
+    weights[met] = 1 / per_weight
+    return tuple(weights.tolist())
 
 
 def _with_path_lengths(tree: TreeData) -> TreeData:

@@ -1,5 +1,6 @@
 """XGBoost: live models, and their JSON and UBJSON files."""
 
+import json
 import math
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -10,20 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.binary import BinarySplits, CategorySplit
+from treeviz.model.binary import BinarySplits
 from treeviz.model.branches import Comparison
 from treeviz.model.builder import TreeBuilder
-from treeviz.model.origin import AfterBestRound, MissingRule, Origin, Trait
+from treeviz.model.origin import AfterBestRound, MissingRule, Origin, UntaughtMissing
 from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
-from treeviz.model.schema import Coding, Feature, Precision
+from treeviz.model.schema import Coding, Feature, Precision, lost_name
 from treeviz.model.sources import FileContent, Model
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import model_inputs
+from treeviz.readers.models.common import category_split, model_inputs
 from treeviz.readers.syntax.ubjson import parse_ubjson
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
-
-_MAX_CATEGORY = 1 << 24
 
 
 def read(source: Any) -> Model:
@@ -32,7 +31,7 @@ def read(source: Any) -> Model:
     elif isinstance(source, Mapping):
         booster = _Booster(source)
     elif hasattr(source, "save_raw"):
-        if not source.num_boosted_rounds():
+        if not _has_trees(source):
             raise SourceError("this Booster has no trees; train it first")
         booster = _Booster(parse_ubjson(bytes(source.save_raw("ubj"))))
     elif hasattr(source, "get_booster") and source.__sklearn_is_fitted__():
@@ -40,6 +39,13 @@ def read(source: Any) -> Model:
     else:
         raise SourceError(f"this {type(source).__name__} is not a fitted model; call fit first")
     return Model(len(booster.model["trees"]), booster.tree)
+
+
+def _has_trees(booster: Any) -> bool:
+    try:
+        return bool(booster.num_boosted_rounds())
+    except ValueError:  # XGBoostError, from a Booster that was never set up
+        return False
 
 
 class _Booster:
@@ -60,15 +66,27 @@ class _Booster:
         )
 
     @cached_property
-    def learned_missing(self) -> bool:
-        """Untaught, missing values go right at every numeric split of every tree."""
-        return any(
-            default and not kind and left >= 0
-            for tree in self.model["trees"]
-            for default, kind, left in zip(
-                tree["default_left"], tree["split_type"], tree["left_children"]
-            )
+    def _missing_sides(self) -> tuple[bool, set[int]]:
+        """Whether untaught missing numbers go left, and the columns on which some go the other way.
+
+        The side depends on the tree method, which is not saved. It shows in the columns whose
+        splits all agree.
+        """
+        feature, goes_left, left, by_category = (
+            np.concatenate([tree[key] for tree in self.model["trees"]]).astype(np.intp)
+            for key in ("split_indices", "default_left", "left_children", "split_type")
         )
+        numeric = (left >= 0) & (by_category == 0)
+        lefts, rights = ({*feature[numeric & (goes_left == side)].tolist()} for side in (1, 0))
+        usually_left = len(lefts - rights) > len(rights - lefts)
+        return usually_left, rights if usually_left else lefts
+
+    @cached_property
+    def _missing_value(self) -> float:
+        """XGBoost 1.x keeps its scikit-learn settings in the file; later versions do not."""
+        saved = json.loads(self.learner["attributes"].get("scikit_learn", "{}"))
+        missing = getattr(self.wrapper, "missing", saved.get("missing"))
+        return math.nan if missing is None else float(np.float32(missing))
 
     def tree(self, index: int) -> TreeData:
         nodes = self.model["trees"][index]
@@ -92,12 +110,11 @@ class _Booster:
             for column in set(feature[left >= 0].tolist())
         }
         categories = {
-            node: CategorySplit.of(
-                codes, len(features[feature[node]].categories), left=False, unseen_left=True
-            )
+            node: category_split(features[feature[node]], codes, left=False, unseen_left=True)
             for node, codes in chosen.items()
         }
-        learned = self.learned_missing | np.isin(np.arange(len(left)), list(chosen))
+        usually_left, taught = self._missing_sides
+        learned = np.isin(feature, list(taught)) | np.isin(np.arange(len(left)), list(chosen))
         missing_left = np.array(nodes["default_left"], bool)
         splits = BinarySplits(
             left, right, feature, conditions, missing_left, learned, Comparison.BELOW, categories
@@ -110,24 +127,24 @@ class _Booster:
         outcomes = Outcomes(
             OutcomeKind.CONTRIBUTION, values, support=cover, support_kind=SupportKind.COVER
         )
-        origin = self._origin(index, values.shape[1] > 1)
-        if not self.learned_missing and any(not f.categories for f in features.values()):
-            origin = replace(origin, notes=(*origin.notes, Trait.MET_NO_MISSING_NUMBERS))
+        rule = MissingRule.LOW_BRANCH if usually_left else MissingRule.HIGH_BRANCH
+        origin = replace(self._origin(index, values.shape[1] > 1), missing_rules=(rule,))
+        if not learned[left >= 0].all():
+            origin = replace(origin, notes=(*origin.notes, UntaughtMissing(usually_left)))
         return TreeBuilder.from_arrays(splits, outcomes, features, self.inputs, origin)
 
     def _feature(self, column: int, codes: list[int]) -> Feature:
-        missing = getattr(self.wrapper, "missing", None)
-        sentinels = () if missing is None or math.isnan(missing) else (float(np.float32(missing)),)
+        sentinels = () if math.isnan(self._missing_value) else (self._missing_value,)
         feature = Feature(self.inputs.names[column], column, missing_values=sentinels)
         if not codes:
             return feature
         encodings = self.model.get("cats", {}).get("enc", ())
         names = self._names(encodings[column]) if len(encodings) else []
         if not names:
-            if max(codes) > _MAX_CATEGORY:
-                raise ValueError("a category code is out of range")
-            return replace(feature, categories=tuple(range(max(codes) + 1)), coding=Coding.CODE)
-        filled = tuple(f"category {i}" if name is None else name for i, name in enumerate(names))
+            # Before 3.1 no names were kept, so the codes may stand for anything.
+            coding = Coding.CODE if self.version >= (3, 1) else Coding.UNNAMED_CODE
+            return replace(feature, categories=tuple(sorted(set(codes))), coding=coding)
+        filled = tuple(lost_name(i) if name is None else name for i, name in enumerate(names))
         feature = replace(feature, categories=filled, coding=Coding.NAMED_CODE, closed=True)
         return replace(feature, coding=Coding.PART_NAMED_CODE) if None in names else feature
 
@@ -164,7 +181,6 @@ class _Booster:
             class_index=group if n_classes > 1 and not vector_leaves else None,
             output=group if n_targets > 1 and not vector_leaves else None,
             notes=(AfterBestRound(int(best)),) if late else (),
-            missing_rules=(MissingRule.HIGH_BRANCH,),
         )
 
 

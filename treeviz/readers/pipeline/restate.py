@@ -5,19 +5,29 @@ by searching through the forward steps, and categories by sending each one throu
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from treeviz.model.branches import Branches, Comparison, ties_go_high
+from treeviz.model.branches import Branches, Comparison, comparisons_for, take_low, ties_go_high
 from treeviz.model.cuts import boundaries
+from treeviz.model.decimals import Window, short_limits, window_around
 from treeviz.model.schema import Feature
 from treeviz.model.tree import TreeData
+from treeviz.readers.pipeline.raw_cuts import raw_cuts
 from treeviz.readers.pipeline.search import last_at_most
 from treeviz.readers.pipeline.trace import TracedColumn
-from treeviz.routing.route import first_steps
+from treeviz.routing.binding import Binding
+from treeviz.routing.route import next_nodes
+from treeviz.tables.columns import ArrayColumn, holds_numbers
+from treeviz.tables.table import Table
 from treeviz.util.columns import Array, Coded, objects
+
+
+class CannotRestate(Exception):
+    """A step refused the values that were sent through it."""
 
 
 class Restater:
@@ -26,14 +36,31 @@ class Restater:
     def __init__(self, tree: TreeData, zero_is_missing: bool) -> None:
         self.tree, self.zero_is_missing = tree, zero_is_missing
         old = tree.branches
-        threshold = boundaries(old.comparison, old.threshold, tree.inputs.precision)
+        exact = boundaries(old.comparison, old.threshold, tree.inputs.precision)
         self.branches = Branches(
             comparison=old.comparison.copy(),
-            threshold=np.where(old.compares, threshold, 0),
+            threshold=np.where(old.compares, exact, 0),
             members=old.members,
             takes_missing=old.takes_missing.copy(),
             learned_missing=old.learned_missing.copy(),
             takes_other=old.takes_other.copy(),
+        )
+        self.float32_threshold = self.branches.threshold.copy()
+        self.window = window_around(tree.edge_cuts, tree.inputs.precision)
+        # The splits that keep their encoded units already have the right short form.
+        self.short_comparison = old.comparison.copy()
+        self.short_threshold = self.branches.threshold.copy()
+        edges = np.flatnonzero(old.compares)
+        self.short_comparison[edges], self.short_threshold[edges] = short_limits(tree, edges)
+
+    def finished(self) -> Branches:
+        branches, compares = self.branches, self.branches.comparison != Comparison.NONE
+        narrow = np.where(compares, self.float32_threshold, 0)
+        return replace(
+            branches,
+            short_comparison=self.short_comparison * compares,
+            short_threshold=np.where(compares, self.short_threshold, 0),
+            float32_threshold=None if np.array_equal(narrow, branches.threshold) else narrow,
         )
 
     def feature(self, position: int, column: TracedColumn) -> Feature:
@@ -44,14 +71,17 @@ class Restater:
         if not len(nodes) or not (column.stages or self.zero_is_missing):
             return replace(old, name=column.name, column=column.source)
         sides = np.array([nodes + 1, self.tree.shape.end[nodes + 1]])
-        feature = Feature(column.name, column.source)
+        feature = Feature(column.name, column.source, filled_by=column.filled_by)
+        if not column.is_indicator:
+            feature = replace(feature, filled_with=column.filled_with)
         if column.categories is not None:
-            feature = replace(feature, categories=self._categories(column, nodes, sides))
+            feature = self._with_categories(feature, column, nodes, sides)
         elif old.categories:
             feature = replace(old, name=column.name, column=column.source)
         else:
             self._thresholds(column, sides)
             feature = self._with_missing_numbers(feature, column, old, nodes)
+            feature = self._with_floor(feature, column, sides)
         self._missing(column, nodes, sides)
         return feature
 
@@ -63,25 +93,45 @@ class Restater:
             return None
         if self.zero_is_missing:
             encoded = np.where(encoded == 0, np.nan, encoded)
-        return first_steps(self.tree, nodes, np.tile(encoded, (len(nodes), 1)))
+        width = len(self.tree.inputs.names)
+        table = Table(
+            len(raw), width, lambda _: ArrayColumn(encoded), all_numbers=holds_numbers(encoded)
+        )
+        splits, rows = np.meshgrid(nodes, np.arange(len(raw)), indexing="ij")
+        return next_nodes(Binding(self.tree, table), splits.ravel(), rows.ravel()).reshape(
+            rows.shape
+        )
 
-    def _categories(self, column: TracedColumn, nodes: Array, sides: Array) -> tuple[Any, ...]:
+    def _with_categories(
+        self, feature: Feature, column: TracedColumn, nodes: Array, sides: Array
+    ) -> Feature:
         known = [*(column.categories or ()), *column.missing_values]
         probes = [math.nan if value in column.missing_values else value for value in known]
         self._set_members(column, nodes, probes)
-        numbers = [value for value in known if isinstance(value, int | float)]
-        stranger = max(numbers) + 1 if numbers else "".join(map(str, known[:3])) + "\0unseen"
-        unseen = self._children(column, nodes, [stranger])
+        unseen = self._children(column, nodes, [stranger_among(known)])
         branches = self.branches
         branches.comparison[sides], branches.threshold[sides] = Comparison.NONE, 0
         branches.takes_other[sides] = False if unseen is None else sides == unseen[:, 0]
-        return tuple(known)
+        is_text = any(isinstance(value, str) for value in known)
+        keeps_none = is_text and None not in known and not _fills_none(column)
+        return replace(feature, categories=tuple(known), lists_all=True, none_is_unseen=keeps_none)
 
     def _thresholds(self, column: TracedColumn, sides: Array) -> None:
-        raw_cut = last_at_most(column.forward, self.tree.edge_cuts[sides[0]])
-        strict = ties_go_high(self.branches.comparison[sides[0]]) & np.isfinite(raw_cut)
-        self.branches.threshold[sides] = np.where(strict, np.nextafter(raw_cut, np.inf), raw_cut)
-        self.branches.comparison[sides[:, ~strict]] = [[Comparison.AT_MOST], [Comparison.ABOVE]]
+        edges, branches = sides[0], self.branches
+        own, window = self.tree.branches, Window(*(end[edges] for end in self.window))
+        is_a_value = ties_go_high(own.comparison[edges])
+        found = raw_cuts(
+            column.forward, self.tree.edge_cuts[edges], window, own.threshold[edges], is_a_value
+        )
+        strict, takes_low = is_a_value & np.isfinite(found.cut), take_low(own.comparison[sides])
+        branches.comparison[sides] = comparisons_for(takes_low, strict)
+        for column_of_cuts, cut in (
+            (branches.threshold, found.cut),
+            (self.float32_threshold, found.float32_cut),
+        ):
+            column_of_cuts[sides] = np.where(strict, np.nextafter(cut, np.inf), cut)
+        self.short_comparison[sides] = comparisons_for(takes_low, found.short_goes_high)
+        self.short_threshold[sides] = found.short
 
     def _with_missing_numbers(
         self, feature: Feature, column: TracedColumn, old: Feature, nodes: Array
@@ -93,7 +143,7 @@ class Restater:
             raw = np.append(markers, last_at_most(column.forward, np.array(markers)))
             raw = raw[np.isfinite(raw)]
             found = set(raw[np.isin(column.forward(raw), markers)].tolist())
-        if found and column.handles_missing:
+        if found and (column.filled_with or column.met_missing):
             # Imputed values may go one way and these the other, so they are listed by value.
             feature = replace(feature, categories=tuple(sorted(found)))
             self._set_members(column, nodes, list(feature.categories))
@@ -102,9 +152,19 @@ class Restater:
             feature, missing_values=tuple(sorted({*found, *map(float, column.missing_values)}))
         )
 
+    def _with_floor(self, feature: Feature, column: TracedColumn, sides: Array) -> Feature:
+        if column.floor is None or column.floor() == -math.inf:
+            return feature
+        if not column.under_floor_is_missing and self.tree.branches.learned_missing[sides].any():
+            raise CannotRestate  # it was trained on such values, so a picture must not omit them
+        return replace(
+            feature, floor=column.floor(), under_floor_is_missing=column.under_floor_is_missing
+        )
+
     def _set_members(self, column: TracedColumn, nodes: Array, values: list[Any]) -> None:
         children = self._children(column, nodes, values)
-        assert children is not None
+        if children is None:
+            raise CannotRestate
         sides = np.concatenate([nodes + 1, self.tree.shape.end[nodes + 1]])
         members = Coded.of(
             tuple(np.flatnonzero(row == child).tolist())
@@ -113,8 +173,27 @@ class Restater:
         self.branches = replace(self.branches, members=self.branches.members.put(sides, members))
 
     def _missing(self, column: TracedColumn, nodes: Array, sides: Array) -> None:
+        """What an imputer fills in is said once, so only other missing values mark edges."""
         branches, children = self.branches, self._children(column, nodes, [math.nan])
-        learned = branches.learned_missing[sides].any(axis=0) & (column.categories is None)
+        passes_through = column.categories is None and not column.filled_with
+        learned = branches.learned_missing[sides].any(axis=0) & passes_through
         taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]
         branches.takes_missing[sides] = taken
-        branches.learned_missing[sides] = taken & (column.handles_missing | learned)
+        branches.learned_missing[sides] = taken & (
+            learned | column.met_missing | column.is_indicator
+        )
+
+
+def _fills_none(column: TracedColumn) -> bool:
+    """Whether the steps treat None as they treat NaN."""
+    try:
+        none, nan = (column.stages[0](objects([value])) for value in (None, math.nan))
+    except (ValueError, TypeError):
+        return False
+    return bool(column.filled_with) and none[0] == nan[0]
+
+
+def stranger_among(known: Sequence[Any]) -> Any:
+    """A value of the same kind as some categories, but none of them."""
+    numbers = [value for value in known if isinstance(value, int | float)]
+    return max(numbers) + 1 if numbers else "".join(map(str, known[:3])) + "\x01unseen"

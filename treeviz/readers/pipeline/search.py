@@ -15,19 +15,27 @@ The real range has about 2^63 ranks, and a round tries thousands, so a few round
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
 from treeviz.util.columns import Array
 
-_SEARCH_LIMIT = 1e37  # far beyond real data, and within float32
+# The first of these that the steps take bounds the search; a power transform overflows early.
+_SEARCH_LIMITS = (1e37, 1e18, 1e9, 1e6, 1e4, 100.0, 10.0, 1.0, 0.0)
 _PROBES = 4096  # values sent through the steps in one round
+_RANKS: dict[type, type] = {np.float64: np.int64, np.float32: np.int32}
 
 
-def last_at_most(forward: Callable[[Array], Array], cuts: Array) -> Array:
-    """For each cut, the largest float64 that the rising function `forward` keeps at or under it."""
-    top_rank = np.array(_SEARCH_LIMIT).view(np.int64)
-    low, high = np.full(len(cuts), -top_rank), np.full(len(cuts), top_rank)
+def last_at_most(forward: Callable[[Array], Array], cuts: Array, kind: type = np.float64) -> Array:
+    """For each cut, the largest float that the rising function `forward` keeps at or under it."""
+
+    def floats(ranks: Array) -> Array:
+        values: Array = np.abs(ranks).astype(_RANKS[kind]).view(kind)
+        return np.where(ranks < 0, -values, values)
+
+    (bottom, least), (top, most) = (_end(forward, sign, kind) for sign in (-1, 1))
+    low, high = np.full(len(cuts), -bottom), np.full(len(cuts), top)
     parts, rows = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
     while (low + 1 < high).any():
         # Each end is divided first, since their difference may overflow.
@@ -35,13 +43,20 @@ def last_at_most(forward: Callable[[Array], Array], cuts: Array) -> Array:
         ranks = np.minimum(low[:, None] + stride * np.arange(parts + 1), high[:, None])
         ranks[:, -1] = high
         tried = ranks[:, 1:-1]
-        is_low = forward(_float_of(tried).ravel()).reshape(tried.shape) <= cuts[:, None]
+        is_low = forward(floats(tried).ravel()).reshape(tried.shape) <= cuts[:, None]
         n_low = np.cumprod(is_low & (tried < high[:, None]), axis=1).sum(axis=1)
         low, high = ranks[rows, n_low], ranks[rows, n_low + 1]
-    least, most = forward(np.array([-_SEARCH_LIMIT, _SEARCH_LIMIT])).astype(float)
-    return np.where(most <= cuts, np.inf, np.where(least > cuts, -np.inf, _float_of(low)))
+    return np.where(
+        most <= cuts, np.inf, np.where(least > cuts, -np.inf, floats(low).astype(float))
+    )
 
 
-def _float_of(ranks: Array) -> Array:
-    values: Array = np.copysign(np.abs(ranks).view(float), ranks)
-    return values
+def _end(forward: Callable[[Array], Array], sign: int, kind: type) -> tuple[np.int64, np.float64]:
+    """The size, as a rank, of the furthest value that the steps take, and what they make of it."""
+    for limit in _SEARCH_LIMITS:
+        size: Array = np.array([limit], kind)
+        with suppress(ValueError):
+            [result] = forward(sign * size).astype(float)
+            if not np.isnan(result):
+                return np.int64(size.view(_RANKS[kind])[0]), result
+    raise ValueError("the steps take no number")

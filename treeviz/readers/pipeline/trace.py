@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
+from treeviz.readers.pipeline import stages
+from treeviz.readers.pipeline.search import last_at_most
+from treeviz.readers.pipeline.stages import Stage
+from treeviz.tables.columns import unboxed
 from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 
 _RISING = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Binarizer"}
 _RISING |= {"PowerTransformer", "QuantileTransformer"}
-_RISING_FUNCTIONS = {np.log: 0, np.log2: 0, np.log10: 0, np.sqrt: 0, np.log1p: -1}  # with floors
 _ENCODERS = {"OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
-_BLOCK_CELLS = 1 << 22
-_HUGE = 1e300
 
 
 class Untraceable(Exception):
@@ -30,171 +32,177 @@ class TracedColumn:
 
     name: str
     source: int | None
-    stages: tuple[Callable[[Array], Array], ...] = ()
+    stages: tuple[Stage, ...] = ()
+    made_by: str = ""  # the last step that changed it
+    encoded_name: str = ""  # what that step calls it, if not by its raw name
+    keeps_values: bool = True  # no step has changed the values that are present
     categories: tuple[Any, ...] | None = None
     missing_values: tuple[Any, ...] = ()
-    handles_missing: bool = False  # a step fills them in, or makes a category of them
-    needs_row: bool = False  # to fill them in
-    made_by: str = ""
+    met_missing: bool = False  # an encoder has a category for missing values
+    filled_with: tuple[Any, ...] = ()  # in raw units
+    filled_by: str = ""
+    is_indicator: bool = False
+    floor: Callable[[], float] | None = None  # the least raw value that a logarithm takes
+    under_floor_is_missing: bool = True
 
     def forward(self, values: Array) -> Array:
         for stage in self.stages:
             values = stage(values)
         return values
 
-    def then(self, stage: Callable[[Array], Array]) -> TracedColumn:
-        return replace(self, stages=(*self.stages, stage))
+    def then(self, step: Any, stage: Stage, keeps_values: bool = False) -> TracedColumn:
+        return replace(
+            self,
+            stages=(*self.stages, stage),
+            made_by=type(step).__name__,
+            keeps_values=self.keeps_values and keeps_values,
+        )
+
+    def as_encoded(self) -> TracedColumn:
+        """The column as the model gets it, with no claim about the raw one."""
+        if self.source is None:
+            return self
+        name = self.encoded_name or f"{self.name} (transformed)"
+        return TracedColumn(name, None, made_by=self.made_by or "Pipeline")
 
 
-def trace(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
-    # By exact name, since a subclass may transform in any way.
-    kind = (
-        type(step).__name__ if type(step).__module__.startswith(("sklearn.", "imblearn.")) else ""
-    )
-    if isinstance(step, str) or not hasattr(step, "transform"):
-        return [] if step == "drop" else columns
-    if kind == "Pipeline":
-        for _, inner in step.steps:
-            columns = trace(inner, columns)
-        return columns
-    if kind == "ColumnTransformer" and not step.transformer_weights:
+class Tracer:
+    def __init__(self) -> None:
+        self.samples: dict[int, Any] = {}  # for some raw columns, a value that the steps accept
+
+    def trace(self, step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
+        # By exact name, since a subclass may transform in any way.
+        is_known = type(step).__module__.startswith(("sklearn.", "imblearn."))
+        kind = type(step).__name__ if is_known else ""
+        if isinstance(step, str) or not hasattr(step, "transform"):
+            return [] if step == "drop" else columns
+        if kind == "Pipeline":
+            return reduce(lambda done, named: self.trace(named[1], done), step.steps, columns)
+        if kind == "ColumnTransformer" and not step.transformer_weights:
+            return [
+                column
+                for name, inner, _ in step.transformers_
+                if (chosen := step._transformer_to_input_indices[name])
+                for column in self.trace(inner, [columns[position] for position in chosen])
+            ]
+        if kind == "FeatureUnion" and not step.transformer_weights:
+            return [c for _, inner in step.transformer_list for c in self.trace(inner, columns)]
+        if hasattr(step, "get_support"):
+            return [column for column, kept in zip(columns, step.get_support()) if kept]
+        if kind == "FunctionTransformer" and step.func is None:
+            return columns
+        if kind == "FunctionTransformer" and step.func in stages.RISING_FUNCTIONS:
+            return [_through_function(step, column) for column in columns]
+        if kind in _RISING or (kind == "KBinsDiscretizer" and step.encode == "ordinal"):
+            return [c.then(step, stages.scaler_stage(step, at)) for at, c in enumerate(columns)]
+        if kind == "SimpleImputer":
+            self._note_samples(
+                columns, [v if isinstance(v, str) else None for v in step.statistics_]
+            )
+            return _imputed(step, columns)
+        if kind in ("KNNImputer", "IterativeImputer") and is_missing(step.missing_values):
+            return _imputed_from_rows(step, columns)
+        if kind == "MissingIndicator":
+            return _indicators(step, columns)
+        if kind in _ENCODERS:
+            self._note_samples(columns, [known[0] for known in step.categories_])
+            return _encoded(step, columns)
+        if hasattr(step, "build_analyzer"):
+            self._note_samples(columns, ["word"] * len(columns))
         return [
-            column
-            for name, inner, _ in step.transformers_
-            if (chosen := step._transformer_to_input_indices[name])
-            for column in trace(inner, [columns[position] for position in chosen])
+            TracedColumn(name, None, made_by=type(step).__name__) for name in _names(step, columns)
         ]
-    if kind == "FeatureUnion" and not step.transformer_weights:
-        return [column for _, inner in step.transformer_list for column in trace(inner, columns)]
-    if hasattr(step, "get_support"):
-        return [column for column, kept in zip(columns, step.get_support()) if kept]
-    if kind == "FunctionTransformer" and step.func is None:
-        return columns
-    if kind == "FunctionTransformer" and step.func in _RISING_FUNCTIONS:
-        return [column.then(partial(_apply_function, step.func)) for column in columns]
-    if kind in _RISING or (kind == "KBinsDiscretizer" and step.encode == "ordinal"):
-        return [column.then(partial(_scale, step, at)) for at, column in enumerate(columns)]
-    if kind == "SimpleImputer":
-        return _imputed(step, columns)
-    if kind in ("KNNImputer", "IterativeImputer") and is_missing(step.missing_values):
-        return _imputed_from_rows(step, columns)
-    if kind == "MissingIndicator":
-        return _indicators(step, columns)
-    if kind in _ENCODERS:
-        return _encoded(step, columns)
-    return _mixed(step, columns)
+
+    def _note_samples(self, columns: list[TracedColumn], values: list[Any]) -> None:
+        for column, value in zip(columns, values):
+            if column.source is not None and column.keeps_values and value is not None:
+                self.samples.setdefault(column.source, value)
 
 
-def _output_names(step: Any, columns: list[TracedColumn]) -> list[str]:
-    names = getattr(step, "feature_names_in_", [column.name for column in columns])
+def _input_names(step: Any, columns: list[TracedColumn]) -> Any:
+    return getattr(step, "feature_names_in_", [column.name for column in columns])
+
+
+def _names(step: Any, columns: list[TracedColumn]) -> list[str]:
     try:
-        return list(map(str, step.get_feature_names_out(names)))
+        return list(map(str, step.get_feature_names_out(_input_names(step, columns))))
     except (AttributeError, TypeError, ValueError):
         raise Untraceable from None
 
 
-def _mixed(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
-    return [
-        TracedColumn(name, None, made_by=type(step).__name__)
-        for name in _output_names(step, columns)
-    ]
+def _through_function(step: Any, column: TracedColumn) -> TracedColumn:
+    least = stages.RISING_FUNCTIONS[step.func]
 
+    def floor() -> float:
+        [under] = last_at_most(column.forward, np.nextafter([least], -np.inf))
+        return math.nextafter(under, math.inf) + 0.0 if under > -math.inf else under
 
-def _transform_one(step: Any, filler: Array, at: int, output: int, values: Array) -> Array:
-    """One output of `step` as its input `at` varies, with values it accepts in the others."""
-    block, results = max(1, _BLOCK_CELLS // max(len(filler), output + 1)), []
-    for start in range(0, len(values), block):
-        rows = np.tile(filler, (len(values[start : start + block]), 1))
-        rows[:, at] = values[start : start + block]
-        result = step.transform(rows)
-        result = (
-            result.tocsc()[:, [output]].toarray()
-            if hasattr(result, "tocsc")
-            else np.asarray(result)[:, [output]]
-        )
-        results.append(result.ravel().astype(float))
-    return np.concatenate(results)
-
-
-def _scale(step: Any, at: int, values: Array) -> Array:
-    floor = 1e-300 if getattr(step, "method", "") == "box-cox" else -_HUGE
-    values = np.clip(values.astype(float), floor, _HUGE)
-    return _transform_one(step, np.ones(step.n_features_in_), at, at, values)
-
-
-def _apply_function(function: Any, values: Array) -> Array:
-    result: Array = function(np.maximum(values.astype(float), _RISING_FUNCTIONS[function]))
-    return result
-
-
-def _absent(values: Array) -> Array:
-    return np.isnan(values) if values.dtype.kind == "f" else np.array(list(map(is_missing, values)))
+    changed = column.then(step, stages.function_stage(step.func))
+    return replace(changed, floor=cache(floor)) if column.categories is None else changed
 
 
 def _marking(step: Any, column: TracedColumn) -> TracedColumn:
     marker = step.missing_values
-    markers = column.missing_values if is_missing(marker) else (marker,)
-    return replace(column, missing_values=markers, handles_missing=True)
-
-
-def _fill(statistic: Any, values: Array) -> Array:
-    values = values.astype(object if isinstance(statistic, str) else values.dtype)
-    values[_absent(values)] = statistic
-    return values
+    return column if is_missing(marker) else replace(column, missing_values=(marker,))
 
 
 def _imputed(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
-    filled = [
-        _marking(step, column).then(partial(_fill, statistic))
-        for column, statistic in zip(columns, step.statistics_)
-        if not is_missing(statistic)  # a column that was always empty is dropped
+    def filled(column: TracedColumn, value: Any) -> TracedColumn:
+        stage = stages.fill_stage(value, step.missing_values)
+        done = _marking(step, column).then(step, stage, keeps_values=True)
+        if column.filled_with or column.filled_by or column.met_missing:
+            return done
+        # After a scaler the value is in other units, so the edges say where missing values go.
+        if not column.keeps_values:
+            return replace(done, met_missing=True)
+        return replace(done, filled_with=(unboxed(value),))
+
+    # A column that was always empty is dropped.
+    kept = [
+        filled(c, value) for c, value in zip(columns, step.statistics_) if not is_missing(value)
     ]
-    return filled + (_indicators(step.indicator_, columns) if step.add_indicator else [])
-
-
-def _present_only(values: Array) -> Array:
-    if _absent(values).any():
-        raise ValueError("where a missing value goes depends on the rest of its row")
-    return values
+    return kept + (_indicators(step.indicator_, columns) if step.add_indicator else [])
 
 
 def _imputed_from_rows(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     """Present values pass unchanged; only the live step can say where missing ones go."""
-    names, kept = (
-        getattr(step, "feature_names_in_", [c.name for c in columns]),
-        _output_names(step, columns),
-    )
+    kept = _names(step, columns)
     filled = [
-        replace(column.then(_present_only), needs_row=True)
-        for column, name in zip(columns, names)
+        replace(column.then(step, stages.present_only, True), filled_by=type(step).__name__)
+        for column, name in zip(columns, _input_names(step, columns))
         if name in kept
     ]
     return filled + (_indicators(step.indicator_, columns) if step.add_indicator else [])
 
 
 def _indicators(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
+    stage = stages.indicator_stage(step.missing_values)
     return [
-        _marking(step, columns[at]).then(lambda v: _absent(v).astype(float))
+        replace(
+            _marking(step, columns[at]).then(step, stage),
+            encoded_name=f"missingindicator_{columns[at].name}",
+            is_indicator=True,
+        )
         for at in step.features_
     ]
 
 
 def _encoded(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
-    names = _output_names(step, columns)
+    names = _names(step, columns)
     widths = getattr(step, "_n_features_outs", [len(names) // len(columns)] * len(columns))
-    filler = np.array([known[0] for known in step.categories_], object)
     encoded = []
     for output, at in enumerate(np.repeat(np.arange(len(columns)), widths).tolist()):
-        column = columns[at]
-        keeps_values = all(getattr(stage, "func", None) is _fill for stage in column.stages)
-        if column.source is None or not (keeps_values or column.categories is not None):
-            encoded.append(TracedColumn(names[output], None, made_by=type(step).__name__))
+        column, known = columns[at], step.categories_[at]
+        sees_raw_values = column.keeps_values or column.categories is not None
+        if column.source is None or not sees_raw_values or known.dtype.kind in "Mm":
+            name = names[output] + " (transformed)" * (names[output] == column.name)
+            encoded.append(TracedColumn(name, None, made_by=type(step).__name__))
             continue
         if column.categories is None:
             # NaN is routed as missing, but to an encoder None is a category of its own.
-            known = step.categories_[at].tolist()
-            present = tuple(value for value in known if value is None or not is_missing(value))
-            handles_missing = column.handles_missing or len(present) < len(known)
-            column = replace(column, categories=present, handles_missing=handles_missing)
-        encoded.append(column.then(partial(_transform_one, step, filler, at, output)))
+            present = tuple(v for v in known.tolist() if v is None or not is_missing(v))
+            column = replace(column, categories=present, met_missing=len(present) < len(known))
+        own_name = "" if names[output].endswith(column.name) else names[output]
+        column = replace(column, encoded_name=own_name)
+        encoded.append(column.then(step, stages.encoder_stage(step, at, output)))
     return encoded

@@ -1,19 +1,22 @@
 """A Pipeline's final model, with its features and conditions in the terms of the raw columns."""
 
+import copy
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from treeviz.model.origin import MissingRule, Trait
-from treeviz.model.schema import ColumnOrder, Inputs
+from treeviz.model.origin import MissingRule, Origin, UntaughtMissing
+from treeviz.model.schema import ColumnOrder, Feature, Inputs
 from treeviz.model.sources import Wrapper
 from treeviz.model.tree import LivePipeline, TreeData
 from treeviz.readers.models.common import model_inputs
-from treeviz.readers.pipeline.restate import Restater
-from treeviz.readers.pipeline.trace import TracedColumn, Untraceable, trace
+from treeviz.readers.pipeline.probing import Prober
+from treeviz.readers.pipeline.restate import CannotRestate, Restater
+from treeviz.readers.pipeline.trace import TracedColumn, Tracer, Untraceable
 from treeviz.util.columns import Coded
 
 
@@ -22,58 +25,139 @@ def read_pipeline(pipeline: Any) -> Wrapper:
     while hasattr(final := getattr(steps[-1], "best_estimator_", steps[-1]), "steps"):
         steps[-1:] = [step for _, step in final.steps]
     steps = [step for step in steps[:-1] if hasattr(step, "transform")]
-    if not steps:
-        return Wrapper(final)
-    names = getattr(steps[0], "feature_names_in_", None)
-    count = getattr(steps[0], "n_features_in_", 0)
-    inputs = model_inputs(names, count) if count else Inputs(named=False, order=ColumnOrder.OPEN)
+    return Wrapper(final, _Translator(steps).translate if steps else None)
 
-    def restate(tree: TreeData) -> TreeData:
+
+class _Translator:
+    def __init__(self, steps: list[Any]) -> None:
+        self.steps, self.tracer = steps, Tracer()
+        names = getattr(steps[0], "feature_names_in_", None)
+        count = getattr(steps[0], "n_features_in_", 0)
+        unknown = Inputs(named=False, order=ColumnOrder.OPEN)
+        self.inputs = model_inputs(names, count) if count else unknown
+
+    def transform(self, rows: Any) -> Any:
+        first, inputs = self.steps[0], self.inputs
+        rows = copy.deepcopy(rows)  # a step with copy=False writes on what it is given
+        if inputs.named:
+            import pandas  # optional; a Pipeline that has column names was fitted on a frame
+
+            rows = pandas.DataFrame(rows).set_axis(list(inputs.names), axis=1)
+        elif hasattr(first, "build_analyzer"):  # a vectoriser, which takes one column of documents
+            rows = np.asarray(rows, object).reshape(len(rows))
+        elif inputs.names and hasattr(rows, "iloc") and type(first).__name__ != "ColumnTransformer":
+            rows = rows.to_numpy()
+        for step in self.steps:
+            rows = step.transform(rows)
+        return rows
+
+    def translate(self, tree: TreeData) -> TreeData:
+        """A column whose restated splits disagree with the live steps keeps its encoded name."""
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            return _translate(tree, steps, inputs)
+            columns = self._columns(tree.inputs)
+            while True:
+                restated, failed = self._restated(tree, columns)
+                wrong, under_floor = self._disagreeing(tree, restated, columns)
+                if not (failed or wrong or under_floor):
+                    return restated
+                for at in under_floor:
+                    columns[at] = replace(columns[at], under_floor_is_missing=False)
+                for at in failed | wrong:
+                    columns[at] = columns[at].as_encoded()
 
-    return Wrapper(final, restate)
+    @cached_property
+    def _traced(self) -> tuple[list[TracedColumn] | None, str]:
+        """The columns after the steps, or None with the name of the step that hides them."""
+        columns: list[TracedColumn] | None
+        columns, maker = [TracedColumn(name, at) for at, name in enumerate(self.inputs.names)], ""
+        for step in self.steps:
+            if columns is None and hasattr(step, "n_features_in_"):
+                columns = _unknown(
+                    getattr(step, "feature_names_in_", None), step.n_features_in_, maker
+                )
+            try:
+                columns = None if columns is None else self.tracer.trace(step, columns)
+            except Untraceable:
+                columns = None
+            maker = type(step).__name__ if columns is None else maker
+        return columns, maker
 
+    @cached_property
+    def _prober(self) -> Prober:
+        return Prober(self.transform, self.inputs, self.tracer.samples)
 
-def _transform(steps: list[Any], inputs: Inputs, rows: Any) -> Any:
-    if inputs.named:
-        import pandas  # optional; a Pipeline that has column names was fitted on a frame
+    def _columns(self, encoded: Inputs) -> list[TracedColumn]:
+        columns, maker = self._traced
+        if columns is None or len(columns) != len(encoded.names):
+            names = encoded.names if encoded.named else None
+            columns = _unknown(names, len(encoded.names), maker or "Pipeline")
+        # A made column that keeps a raw column's name need not keep its unit.
+        raw = set(self.inputs.names)
+        return [
+            replace(c, name=f"{c.name} (transformed)")
+            if c.source is None and (c.name in raw or c.stages)
+            else c
+            for c in columns
+        ]
 
-        rows = pandas.DataFrame(rows).set_axis(list(inputs.names), axis=1)
-    elif hasattr(steps[0], "build_analyzer"):  # a vectoriser, which takes one column of documents
-        rows = np.asarray(rows, object).reshape(len(rows))
-    elif inputs.names and hasattr(rows, "iloc") and type(steps[0]).__name__ != "ColumnTransformer":
-        rows = rows.to_numpy()
-    for step in steps:
-        rows = step.transform(rows)
-    return rows
+    def _disagreeing(
+        self, tree: TreeData, restated: TreeData, columns: list[TracedColumn]
+    ) -> tuple[set[int], set[int]]:
+        """The encoded columns that are wrong, and those that are wrong only under their floor."""
+        if any(feature.refusal for feature in tree.features):
+            return set(), set()  # no row can be routed, so none can be tried
+        is_restated = [
+            columns[f.column].source is not None
+            and bool(columns[f.column].stages or self._zero_is_missing(tree))
+            for f in tree.features
+        ]
+        splits = np.flatnonzero(np.array([*is_restated, False])[tree.feature])
+        if not len(splits):
+            return set(), set()
+        verdicts = self._prober.check(tree, restated, splits)
+        wrong, under_floor = ({tree.features[tree.feature[s]].column for s in v} for v in verdicts)
+        return wrong, under_floor
 
+    def _zero_is_missing(self, tree: TreeData) -> bool:
+        return tree.inputs.sparse_is_missing and bool(self.inputs.names) and self._prober.is_sparse
 
-def _columns(tree: TreeData, steps: list[Any], inputs: Inputs) -> list[TracedColumn]:
-    columns: list[TracedColumn] | None = [
-        TracedColumn(name, at) for at, name in enumerate(inputs.names)
-    ]
-    maker = ""
-    for step in steps:
-        if columns is None and hasattr(step, "n_features_in_"):
-            columns = _unknown(getattr(step, "feature_names_in_", None), step.n_features_in_, maker)
-        try:
-            columns = None if columns is None else trace(step, columns)
-        except Untraceable:
-            columns = None
-        maker = type(step).__name__ if columns is None else maker
-    if columns is None or len(columns) != len(tree.inputs.names):
-        names = tree.inputs.names
-        columns = _unknown(names if tree.inputs.named else None, len(names), maker or "Pipeline")
-    # A made column that keeps a raw column's name need not keep its unit.
-    raw = set(inputs.names)
-    return [
-        replace(c, name=f"{c.name} (transformed)")
-        if c.source is None and (c.name in raw or c.stages)
-        else c
-        for c in columns
-    ]
+    def _restated(self, tree: TreeData, columns: list[TracedColumn]) -> tuple[TreeData, set[int]]:
+        """The tree in raw terms, and the encoded columns that could not be put in them."""
+        encoded = tuple(
+            replace(f, name=(c := columns[f.column].as_encoded()).name, made_by=c.made_by)
+            if f.column >= 0
+            else f
+            for f in tree.features
+        )
+        restater, features, failed = (
+            Restater(tree, self._zero_is_missing(tree)),
+            list(encoded),
+            set(),
+        )
+        for position, feature in enumerate(tree.features):
+            try:
+                if feature.column >= 0:
+                    features[position] = restater.feature(position, columns[feature.column])
+            except (CannotRestate, ValueError, TypeError):
+                failed.add(feature.column)
+        merged = Coded.of(features)
+        # A linear leaf's weights apply to the encoded values.
+        linear = {
+            node: replace(leaf, features=tuple(f + len(merged.values) for f in leaf.features))
+            for node, leaf in tree.outcomes.linear.items()
+        }
+        restated = replace(
+            tree,
+            feature=np.append(merged.codes, -1)[tree.feature],
+            branches=restater.finished(),
+            features=(*merged.values, *(encoded if linear else ())),
+            outcomes=replace(tree.outcomes, linear=linear),
+            inputs=self.inputs,
+            origin=_origin(tree.origin, merged.values),
+            pipeline=LivePipeline(self.transform, tree, encoded),
+        )
+        return restated, failed
 
 
 def _unknown(names: Any, count: int, maker: str) -> list[TracedColumn]:
@@ -81,47 +165,14 @@ def _unknown(names: Any, count: int, maker: str) -> list[TracedColumn]:
     return [TracedColumn(str(name), None, made_by=maker) for name in names]
 
 
-def _is_sparse(steps: list[Any]) -> bool:
-    sparse = False
-    for step in steps:
-        if hasattr(step, "steps"):
-            sparse = _is_sparse([inner for _, inner in step.steps])
-        else:
-            sparse = getattr(step, "sparse_output_", getattr(step, "sparse_output", sparse))
-    return sparse
-
-
-def _translate(tree: TreeData, steps: list[Any], inputs: Inputs) -> TreeData:
-    columns = _columns(tree, steps, inputs)
-    restater = Restater(tree, tree.inputs.sparse_is_missing and _is_sparse(steps))
-    merged = Coded.of(
-        restater.feature(position, columns[feature.column]) if feature.column >= 0 else feature
-        for position, feature in enumerate(tree.features)
-    )
-    linear = {
-        node: replace(leaf, features=tuple(f + len(merged.values) for f in leaf.features))
-        for node, leaf in tree.outcomes.linear.items()
-    }
-    # A linear leaf's weights apply to the encoded values.
-    weighed = [replace(f, name=columns[f.column].name, made_by="Pipeline") for f in tree.features]
-    notes = tuple(note for note in tree.origin.notes if note is not Trait.MET_NO_MISSING_NUMBERS)
-    rules = tree.origin.missing_rules
-    if rules and any(c.categories is not None and not c.handles_missing for c in columns):
+def _origin(origin: Origin, features: Sequence[Feature]) -> Origin:
+    """The model's own rule for missing values holds only for those that reach it."""
+    unfilled = [f for f in features if not (f.filled_with or f.filled_by)]
+    rules = origin.missing_rules if any(not f.categories for f in unfilled) else ()
+    if origin.missing_rules and any(f.categories for f in unfilled):
         rules += (MissingRule.CATEGORY_AS_UNSEEN,)
+    is_whole = len(unfilled) == len(features) and not any(f.categories for f in features)
+    notes = tuple(n for n in origin.notes if is_whole or not isinstance(n, UntaughtMissing))
     return replace(
-        tree,
-        feature=np.append(merged.codes, -1)[tree.feature],
-        branches=restater.branches,
-        features=(*merged.values, *(weighed if linear else ())),
-        outcomes=replace(tree.outcomes, linear=linear),
-        inputs=inputs,
-        origin=replace(
-            tree.origin,
-            source=f"{tree.origin.source} in a Pipeline",
-            notes=notes,
-            missing_rules=rules,
-        ),
-        pipeline=LivePipeline(
-            partial(_transform, steps, inputs), tree, any(c.needs_row for c in columns)
-        ),
+        origin, source=f"{origin.source} in a Pipeline", notes=notes, missing_rules=rules
     )

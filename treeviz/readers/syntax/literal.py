@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from treeviz.util.encodings import encoding_of, is_binary
 from treeviz.util.errors import SourceError, quoted
-from treeviz.util.files import encoding_of
 from treeviz.util.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
 
 # Space, comments, and the fences of a pasted code block.
@@ -50,10 +50,14 @@ def read_text(data: bytes, encoding: str | None) -> Any:
             return json.loads(data, object_pairs_hook=_as_dict)
     check_bytes(len(data), MAX_SLOW_PARSE_BYTES, "a tree that is not plain JSON")
     codec = encoding_of(data, encoding)
+    if is_binary(data, codec):
+        raise SourceError(
+            "this is a binary file of a kind that treeviz does not read; save the model as JSON"
+        )
     try:
         text = data.decode(codec)
     except UnicodeError:
-        raise SourceError(f"this is not {codec} text; name its encoding with --encoding") from None
+        raise SourceError(f"this is not {codec} text; name its encoding") from None
     return parse_literal(text)
 
 

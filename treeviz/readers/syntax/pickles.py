@@ -8,14 +8,15 @@ import io
 import pickle
 import pickletools
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from treeviz.util.encodings import encoding_of
 from treeviz.util.errors import SourceError
-from treeviz.util.files import encoding_of
 from treeviz.util.limits import MAX_SLOW_PARSE_BYTES, check_bytes
 
 _PLAIN = re.compile(
@@ -62,9 +63,23 @@ def _load_trusted(data: bytes) -> Any:
 
         return joblib.load(io.BytesIO(data))
     except ModuleNotFoundError as error:
-        raise SourceError(f"this pickle needs {error.name}; install that first") from None
+        raise SourceError(_needs(error.name or "", data)) from None
     except Exception as error:  # a pickle may raise anything
         raise SourceError(f"the pickle did not load ({type(error).__name__}: {error})") from error
+
+
+def _needs(module: str, data: bytes) -> str:
+    """A private module, or one inside an installed package, means another version of that."""
+    package = module.partition(".")[0]
+    if not module.startswith("_") and package not in sys.modules:
+        return f"this pickle needs {package}; install that first"
+    version = re.search(rb"_sklearn_version.{1,8}?(\d+\.\d+[\w.]*)", data, re.DOTALL)
+    library = "scikit-learn" if version else "its library" if module.startswith("_") else package
+    which = f" ({version[1].decode()})" if version else ""
+    return (
+        f"this pickle was made by another version of {library}{which}; "
+        "install that version, and there save the tree with treeviz convert"
+    )
 
 
 class _Machine:

@@ -1,7 +1,6 @@
 """What a tree's subtitles and legend say."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +14,10 @@ from treeviz.views.tree.styles import ColorScale
 from treeviz.wording.clauses import way_to
 from treeviz.wording.counts import support_notes
 from treeviz.wording.nodes import NodeWords
-from treeviz.wording.numbers import percents, short
+from treeviz.wording.numbers import DIGITS, percents, short, told_apart
 from treeviz.wording.origin import caveat, reading_notes
-from treeviz.wording.outcomes import meaning, prediction_texts
+from treeviz.wording.outcomes import meaning
+from treeviz.wording.row import row_outcome
 from treeviz.wording.signs import Signs
 
 _KEYED_CLASSES = 30
@@ -32,8 +32,11 @@ def subtitles(
     if root:
         yield f"From node #{tree.ids[root]}, where {way_to(facts, root, signs)}"
     if facts.row:
-        alone = ", the path alone" * folding.request.path_only
-        yield f"The highlighted row{alone}: {prediction_texts(tree, facts.path[-1:])[0]}"
+        which = "This row" if facts.row_number is None else f"Row {facts.row_number}"
+        alone = " (its path alone)" * folding.request.path_only
+        is_answer = tree.origin.stands_alone and tree.outcomes.kind.is_prediction
+        verb = "predicted" if is_answer else "this tree gives"
+        yield f"{which}{alone}: {verb} {row_outcome(tree, facts.row)}"
     if why_folded:
         hidden = int(folded.n_leaves[folded.where(NodeKind.FOLDED, NodeKind.REST)].sum())
         if hidden:
@@ -41,10 +44,11 @@ def subtitles(
             yield f"Folded {why_folded}: {hidden:,} of {total:,} leaves are hidden"
 
 
-def bar_keys(labels: Sequence[Any], colors: Sequence[str]) -> Iterator[Key]:
-    for label, color in list(zip(labels, colors))[:_KEYED_CLASSES]:
+def bar_keys(facts: Facts, colors: Sequence[str]) -> Iterator[Key]:
+    for label, color in list(zip(facts.class_labels, colors))[:_KEYED_CLASSES]:
         yield Key(clean(label).replace("\n", " "), (color,), about_marks=True)
-    yield Key("bar: class shares", about_marks=True)
+    is_weighted = facts.tree.outcomes.only_weighted and not facts.data
+    yield Key(f"bar: {'weighted ' * is_weighted}class shares", about_marks=True)
 
 
 def node_keys(
@@ -53,7 +57,7 @@ def node_keys(
     tree, outcomes = facts.tree, facts.tree.outcomes
     if scale:
         signed = outcomes.kind is OutcomeKind.CONTRIBUTION
-        low, high = (short(end, 3, signed) for end in (scale.low, scale.high))
+        low, high = told_apart(scale.low, scale.high, 3, signed)
         yield Key(high, scale.swatches(), f"{meaning(tree)}: {low}", about_marks=True)
     if not outcomes.kind.is_prediction or outcomes.n_outputs > 1:
         yield Key(f"leaf: {meaning(tree)}", only_without_marks=scale is not None)
@@ -70,7 +74,7 @@ def node_keys(
 def _data_keys(data: RoutedRows) -> Iterator[Key]:
     target = data.target
     if target and not target.classes and not np.isnan(target.values).all():
-        span = f"{short(np.nanmin(target.values))} to {short(np.nanmax(target.values))}"
+        span = " to ".join(told_apart(np.nanmin(target.values), np.nanmax(target.values), DIGITS))
         chart = f"chart: target ({span}) against the feature; level lines: means"
     else:
         chart = "chart: rows by feature value; line: threshold"
@@ -78,10 +82,13 @@ def _data_keys(data: RoutedRows) -> Iterator[Key]:
     yield Key("edge width: rows", about_marks=True)
     yield Key(f"n: rows of the data ({data.n_rows:,} in all)")
     if stuck := len(data.routed.stuck):
-        yield Key(f"{counted(stuck, 'row')} found no branch and reached no leaf")
+        reason = data.routed.reason(int(data.routed.stuck[0]))
+        yield Key(clean(f"{counted(stuck, 'row')} reached no leaf; in the first, {reason}"))
+    if empty := len(data.routed.binding.table.empty_rows):
+        yield Key(f"{counted(empty, 'empty row')} left out")
     [mean] = data.mean_scores(np.zeros(1, np.intp))
     if target and not np.isnan(mean):
         if target.classes:
-            yield Key(f"{percents(mean)}% right in all")
+            yield Key(f"{percents(np.array([mean]))[0]} right in all")
         else:
             yield Key(f"MAE: mean absolute error ({short(mean, 3)} in all)")

@@ -11,7 +11,8 @@ from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array
 from treeviz.views.tree.styles import ChartInks
 from treeviz.wording.categories import category_name
-from treeviz.wording.numbers import formatted
+from treeviz.wording.dates import dates_near
+from treeviz.wording.numbers import told_apart
 
 _BINS = 18
 _DOTS = 160
@@ -72,15 +73,21 @@ class ChartMaker:
         values = self.data.numbers(feature)[rows] if compared else np.zeros(0)
         finite = np.isfinite(values)
         if finite.any():
-            cuts = np.array([c for c in set(tree.edge_cuts[compared].tolist()) if abs(c) < 1e300])
+            limits = (tree.branches.limits.get(child) for child in compared)
+            marked = {
+                *tree.edge_cuts[compared].tolist(),
+                *(each.threshold for each in limits if each),
+            }
+            cuts = np.array([cut for cut in marked if abs(cut) < 1e300])
             own = float(row.numbers(feature)[0]) if row else math.nan
-            return self._numbers(rows[finite], values[finite], cuts, own, inks)
+            unit = tree.features[feature].time_unit
+            return self._numbers(rows[finite], values[finite], cuts, own, unit, inks)
         if len(rows) and tree.features[feature].categories:
             return self._categories(feature, rows, row, inks)
         return None
 
     def _numbers(
-        self, rows: Array, values: Array, cuts: Array, own: float, inks: ChartInks
+        self, rows: Array, values: Array, cuts: Array, own: float, time_unit: str, inks: ChartInks
     ) -> Chart:
         """A histogram, or with a numeric target a scatter plot."""
         shown = np.concatenate([values, cuts, [own] if math.isfinite(own) else []])
@@ -96,7 +103,9 @@ class ChartMaker:
             bars = _means(dots, thresholds, inks.line)
             dots = dots[np.linspace(0, len(dots) - 1, min(len(dots), _DOTS)).astype(np.intp)]
         row_at = (own - start) / span if math.isfinite(own) else None
-        return Chart(bars, dots, inks.groups[-1], tuple(thresholds), _ends(low, high), row_at)
+        return Chart(
+            bars, dots, inks.groups[-1], tuple(thresholds), _ends(low, high, time_unit), row_at
+        )
 
     def _stacks(self, bins: Array, n_bins: int, rows: Array) -> _Stacks:
         shape = n_bins, self.n_classes + 1
@@ -151,11 +160,10 @@ def _bar_name(feature: Feature, code: int) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
-def _ends(low: float, high: float) -> tuple[str, ...]:
-    """The ends of the axis, with enough digits to differ."""
-    ends = np.array([low, high])
-    tries = (formatted(ends, digits) for digits in (3, 4, 6))
-    return tuple(next((texts for texts in tries if texts[0] != texts[1]), formatted(ends)))
+def _ends(low: float, high: float, time_unit: str) -> tuple[str, ...]:
+    if time_unit:
+        return tuple(next(dates_near(end, time_unit))[0] for end in (low, high))
+    return tuple(told_apart(low, high, 3))
 
 
 def _means(dots: Array, thresholds: Array, color: str) -> Bars:

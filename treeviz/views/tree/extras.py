@@ -8,12 +8,12 @@ import numpy as np
 
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.folding import FoldedTree, Folding, NodeKind
-from treeviz.analysis.regions import walk_regions
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import isolated
-from treeviz.wording.clauses import ClauseWording
+from treeviz.wording.clauses import shown_clauses
 from treeviz.wording.counts import full_counts
 from treeviz.wording.nodes import feature_texts
+from treeviz.wording.signs import UNICODE_SIGNS
 
 
 class RuleParts(NamedTuple):
@@ -29,10 +29,11 @@ class Extras(NamedTuple):
     folding: Folding
     folded: FoldedTree
     edge_labels: Coded[str]
+    shown_values: Array
 
     def counts(self) -> list[str]:
         """Each node's support and class shares, in words."""
-        texts = full_counts(self.facts, self.folded.nodes)
+        texts = full_counts(self.facts, self.folded, self.shown_values)
         texts[self.folded.where(NodeKind.REST)] = ""
         counts: list[str] = texts.tolist()
         return counts
@@ -53,11 +54,19 @@ class Extras(NamedTuple):
         tree, shown = self.facts.tree, self.folded.nodes
         above = tree.shape.path(int(shown[0]))[:-1]
         nodes, features = np.append(above, shown), tree.edge_feature[shown]
-        regions = walk_regions(tree, nodes, ClauseWording.exact(tree, nodes).clause)
+        regions = shown_clauses(self.facts, nodes, UNICODE_SIGNS, exact=True)
         start = list(next(islice(regions, len(above), None)).values())
         clauses = objects(["", *map(getitem, regions, features[1:].tolist())])
         clauses[self.folded.where(NodeKind.REST)] = ""
         return RuleParts(start, features, Coded.of(clauses))
+
+    def leaves(self) -> Array:
+        """How many leaves lie under each node, shown or not."""
+        return self.folded.n_leaves
+
+    def hides_leaves(self) -> Array:
+        """Whether each node stands for leaves that may not agree with what it shows."""
+        return np.isin(self.folded.kind, (NodeKind.FOLDED, NodeKind.REST))
 
     def open_within(self, budget: int) -> Array:
         """Which of the nodes stay open if the tree is folded further, to `budget` nodes."""

@@ -10,8 +10,8 @@ from treeviz.analysis.edges import observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.folding import FoldedTree, Folding, FoldRequest, NodeKind
 from treeviz.routing.route import predictions_at
+from treeviz.scene.captions import Key
 from treeviz.scene.themes import THEMES
-from treeviz.util.collector import without_collector
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, counted
 from treeviz.views.options import NodeInfo, Options
@@ -41,7 +41,6 @@ class Presenter:
         self.folding = Folding(facts, request)
         self.styler = Styler(facts, self.theme, options.class_colors)
 
-    @without_collector()
     def diagram(self, signs: Signs, budget: int | None = None, why_folded: str = "") -> Diagram:
         """With at most `budget` nodes; `why_folded` tells the reader why that was needed."""
         facts, tree, folded = self.facts, self.facts.tree, self.folding.to(budget)
@@ -52,8 +51,9 @@ class Presenter:
         shares = self._shares(folded)
         n_rows = facts.data.totals(folded.nodes) if facts.data else None
         keys = chain(
-            bar_keys(facts.class_labels, self.styler.class_colors) if shares is not None else (),
+            bar_keys(facts, self.styler.class_colors) if shares is not None else (),
             node_keys(facts, folded, words, self.styler.scale, signs),
+            map(Key, edges.notes),
         )
         leaves = counted(tree.n_leaves, "leaf", "leaves")
         return Diagram(
@@ -74,7 +74,7 @@ class Presenter:
             legend=() if self.options.legend is False else tuple(keys),
             theme=self.theme,
             description=f"Decision tree with {leaves} and depth {tree.depth}",
-            extras=Extras(facts, self.folding, folded, edge),
+            extras=Extras(facts, self.folding, folded, edge, words.values),
         )
 
     def _emphasis(self, folded: FoldedTree) -> Array:
@@ -96,11 +96,11 @@ class Presenter:
         steps = np.flatnonzero(self.folding.on_path[folded.nodes])
         splits, thresholds = steps[:-1], edges.threshold[steps[1:] - 1]
         values = row_values(self.facts.tree, self.facts.row, folded.nodes[splits], thresholds)
-        return notes.put(splits, Coded.of(f"row: {value}" for value in values))
+        return notes.put(splits, Coded.of(f"row's value: {value}" for value in values))
 
     def _shares(self, folded: FoldedTree) -> Array | None:
         """With data, splits have charts in place of bars."""
-        data, own = self.facts.data, self.facts.tree.outcomes.shares
+        data, own = self.facts.data, self.facts.tree.outcomes.row_shares
         if data:
             shares = data.class_counts(folded.nodes)
         elif own is None or self.theme.plain_leaves:

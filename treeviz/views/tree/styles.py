@@ -1,6 +1,6 @@
 """The colours and line widths of nodes and edges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.folding import NodeKind
+from treeviz.model.naming import list_order
 from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.tree import TreeData
 from treeviz.scene.colors import mix, parse_color, ramp, readable
@@ -61,9 +62,9 @@ class ColorScale(NamedTuple):
         return tuple(ramp(self.stops, step / 11) for step in range(12))
 
 
-def _class_colors(
-    theme: Theme, labels: Sequence[Any], originals: Sequence[Any], own: Any
-) -> tuple[str, ...]:
+def _class_colors(facts: Facts, theme: Theme, own: Any) -> tuple[str, ...]:
+    tree, labels = facts.tree, facts.class_labels
+    originals = tree.classes_and_names[0] if labels else ()
     colors = [theme.class_color(position) for position in range(len(labels))]
     if own is None:
         return tuple(colors)
@@ -78,10 +79,12 @@ def _class_colors(
                     f"class_colors names {quoted(label)}; the classes are {listed(labels)}"
                 )
             colors[codes[0]] = parse_color(color)
-    elif isinstance(own, str) or not hasattr(own, "__len__") or len(own) < len(originals):
+        return tuple(colors)
+    given = [] if isinstance(own, str) or not isinstance(own, Iterable) else list(own)
+    order = tree.outcomes.listed_order or list_order(originals, len(given), tree.inputs.hand_made)
+    if max(order) >= len(given):
         raise OptionError(f"class_colors needs a colour for each of {listed(labels)}")
-    else:
-        colors[: len(own)] = map(parse_color, list(own)[: len(colors)])
+    colors[: len(order)] = (parse_color(given[position]) for position in order)
     return tuple(colors)
 
 
@@ -97,10 +100,10 @@ def _color_scale(tree: TreeData, theme: Theme) -> ColorScale:
 class Styler:
     def __init__(self, facts: Facts, theme: Theme, own_colors: Any) -> None:
         outcomes = facts.tree.outcomes
-        originals = outcomes.classes[0] if outcomes.is_class else ()
         self.theme, self.by_class = theme, outcomes.is_class
-        self.class_colors = _class_colors(theme, facts.class_labels, originals, own_colors)
+        self.class_colors = _class_colors(facts, theme, own_colors)
         self.colored = not theme.plain_leaves and outcomes.n_outputs == 1
+        self.colored &= outcomes.kind is not OutcomeKind.LEAF_ID
         self._scale = _color_scale(facts.tree, theme)
 
     @property

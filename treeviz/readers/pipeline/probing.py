@@ -1,0 +1,160 @@
+"""A restated tree checked against the live steps, split by split.
+
+Each restated feature depends on one raw column, so one table of probes tries all columns at once.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treeviz.model.schema import Inputs
+from treeviz.model.tree import TreeData
+from treeviz.readers.pipeline.restate import stranger_among
+from treeviz.routing.binding import Binding
+from treeviz.routing.route import next_nodes
+from treeviz.tables.intake import as_table
+from treeviz.tables.table import Table
+from treeviz.util.columns import Array, objects
+
+_NEAR = 1e-3  # a probe this far from a cut shows that the steps keep rising there
+
+
+class Probe(NamedTuple):
+    """Values for one raw column. Each is tried at the split beside it, or at every split."""
+
+    source: int
+    values: list[Any]
+    splits: Array
+    one_for_each_split: bool = False
+    may_be_refused: bool = False  # the steps need not take it
+    is_under_floor: bool = False
+
+
+class Verdicts(NamedTuple):
+    """Splits, by their nodes."""
+
+    wrong: set[int]
+    wrong_under_floor: set[int]
+
+
+class Prober:
+    def __init__(
+        self, transform: Callable[[Any], Any], inputs: Inputs, samples: Mapping[int, Any]
+    ) -> None:
+        self.transform, self.inputs = transform, inputs
+        # A step that is not seen through may want a number, a date or a word.
+        for filler in (1.0, np.datetime64("2020-01-01", "us"), "word"):
+            self.base = [samples.get(column, filler) for column in range(len(inputs.names))]
+            self.usual = self._encoded(self._table({}, 1, np.float64))
+            if self.usual is not None:
+                break
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.usual is not None and self.usual.is_sparse
+
+    def check(self, encoded: TreeData, restated: TreeData, splits: Array) -> Verdicts:
+        """`splits` are those that were restated. Both trees have the same shape."""
+        verdicts = Verdicts(set(), set())
+        if self.usual is None:
+            verdicts.wrong.update(splits.tolist())
+            return verdicts
+        rounds: dict[tuple[Any, ...], list[Probe]] = {}
+        for form, kind in ((restated, np.float64), (restated.for_float32, np.float32)):
+            taken: Counter[tuple[Any, ...]] = Counter()
+            for position in np.unique(restated.feature[splits]).tolist():
+                own = splits[restated.feature[splits] == position]
+                for name, probe in _probes(form, position, own, kind):
+                    taken[name, probe.source] += 1  # two features of one column take turns
+                    rounds.setdefault((form, kind, name, taken[name, probe.source]), []).append(
+                        probe
+                    )
+        for (form, kind, *_), probes in rounds.items():
+            self._try(encoded, form, probes, kind, verdicts)
+        return verdicts
+
+    def _try(
+        self,
+        encoded: TreeData,
+        restated: TreeData,
+        probes: list[Probe],
+        kind: type,
+        verdicts: Verdicts,
+    ) -> None:
+        n_rows = max(len(probe.values) for probe in probes)
+        raw = self._table({probe.source: probe.values for probe in probes}, n_rows, kind)
+        through_steps = self._encoded(raw)
+        if through_steps is None and len(probes) > 1:
+            for half in (probes[::2], probes[1::2]):
+                self._try(encoded, restated, half, kind, verdicts)
+            return
+        if through_steps is None:
+            verdicts.wrong.update(() if probes[0].may_be_refused else probes[0].splits.tolist())
+            return
+        live, own = Binding(encoded, through_steps), Binding(restated, as_table(raw))
+        for probe in probes:
+            splits, rows = probe.splits, np.arange(len(probe.values))
+            if not probe.one_for_each_split:
+                splits, rows = (grid.ravel() for grid in np.meshgrid(splits, rows))
+            differs = next_nodes(live, splits, rows) != next_nodes(own, splits, rows)
+            found = verdicts.wrong_under_floor if probe.is_under_floor else verdicts.wrong
+            found.update(splits[differs].tolist())
+
+    def _table(self, varied: Mapping[int, list[Any]], n_rows: int, kind: type) -> Any:
+        columns = []
+        for position, usual in enumerate(self.base):
+            values = varied.get(position, [usual])
+            is_numbers = all(isinstance(value, float) for value in values)
+            is_words = any(isinstance(value, str | None) for value in (*values, usual))
+            column = objects(values) if is_words else np.array(values, kind if is_numbers else None)
+            columns.append(np.resize(column, n_rows))
+        if not self.inputs.named:
+            return np.column_stack(columns)
+        import pandas  # optional; a Pipeline that has column names was fitted on a frame
+
+        return pandas.DataFrame(
+            {name: pandas.Series(c, dtype=c.dtype) for name, c in zip(self.inputs.names, columns)}
+        )
+
+    def _encoded(self, rows: Any) -> Table | None:
+        try:
+            return replace(as_table(self.transform(rows)), names=None)
+        except Exception:  # the steps are the user's, and may raise anything
+            return None
+
+
+def _probes(
+    tree: TreeData, position: int, splits: Array, kind: type
+) -> Iterator[tuple[str, Probe]]:
+    feature, cuts = tree.features[position], tree.edge_cuts[splits + 1]
+    source, compares = feature.column, bool(tree.branches.compares[splits[0] + 1])
+    if compares:
+        cuts = np.where(np.abs(cuts) < 1e30, cuts, 1.0 + (feature.floor or 0))
+        low: Array = cuts.astype(kind)
+        low = np.where(low > cuts, np.nextafter(low, -np.inf), low)
+        near = np.abs(low) * _NEAR
+        values = np.concatenate([low, np.nextafter(low, np.inf), low - near, low + near])
+        usable = values > (-math.inf if feature.floor is None else feature.floor)
+        if usable.any():
+            at_cuts = values[usable].astype(kind).tolist()
+            yield (
+                "cuts",
+                Probe(source, at_cuts, np.tile(splits, 4)[usable], True, kind is np.float32),
+            )
+    if kind is np.float32:
+        return
+    if listed := [*feature.categories, *feature.missing_values]:
+        yield "listed", Probe(source, listed, splits)
+    odd: dict[str, Any] = {} if feature.filled_by else {"missing": math.nan}
+    if not compares:
+        odd |= {"unseen": stranger_among(feature.categories)}
+        odd |= {"none": None} if any(isinstance(v, str) for v in feature.categories) else {}
+    for name, value in odd.items():
+        yield name, Probe(source, [value], splits, may_be_refused=True)
+    if feature.floor is not None and feature.under_floor_is_missing:
+        under = feature.floor - max(abs(feature.floor), 1) * 0.7
+        yield "floor", Probe(source, [under], splits, may_be_refused=True, is_under_floor=True)

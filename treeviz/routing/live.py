@@ -1,0 +1,63 @@
+"""Rows sent through a live Pipeline's own steps."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from treeviz.model.schema import Feature
+from treeviz.model.tree import LivePipeline, TreeData
+from treeviz.tables.columns import ListColumn
+from treeviz.tables.intake import as_table
+from treeviz.tables.table import Table
+from treeviz.util.cells import Matcher, is_blank
+from treeviz.util.columns import objects
+from treeviz.util.errors import RowError
+
+
+def encode(pipeline: LivePipeline, rows: Any, n_rows: int) -> Table:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            encoded = as_table(pipeline.transform(rows))
+    except Exception as error:  # the steps are the user's, and may raise anything
+        raise RowError(f"the pipeline refused the rows: {error}") from error
+    if encoded.n_rows != n_rows:
+        raise RowError(f"the pipeline made {encoded.n_rows} rows from {n_rows}")
+    return replace(encoded, names=None)
+
+
+def as_frame(tree: TreeData, table: Table, positions: Sequence[int]) -> Any:
+    """The table's columns at these positions, typed as the Pipeline's steps expect them."""
+    import pandas  # optional, and only a live Pipeline needs it
+
+    listing = {f.column: f for f in tree.features if f.categories and not f.made_by}
+    columns = {i: _typed(table, at, listing.get(i)) for i, at in enumerate(positions)}
+    names = tree.inputs.names or table.names or range(table.width)
+    return pandas.DataFrame(columns).set_axis(list(names), axis=1)
+
+
+def _typed(table: Table, position: int, feature: Feature | None) -> Any:
+    column = table.column(position)
+    known = feature.categories if feature else ()
+    if not table.is_text:
+        if not isinstance(column, ListColumn):
+            return column.cells()
+        if None in known:  # then None is a category of its own, and must not become NaN
+            return objects(column.values)
+        return np.array(column.cells(), np.float32) if column.is_float32 else column.cells()
+    if known:
+        matcher = Matcher(known)
+
+        def category(cell: str) -> Any:
+            code = matcher.code(cell, True, table.decimal)
+            return known[int(code)] if code >= 0 else cell if code < 0 else math.nan
+
+        return column.distinct().map(category).tolist()
+    numbers, invalid = table.numbers(position)
+    if invalid is not None and invalid.any():
+        return [math.nan if is_blank(cell) else cell.strip() for cell in column.cells()]
+    return numbers

@@ -1,0 +1,56 @@
+"""The words for the exact cuts that intervals hold."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.analysis.edges import Gaps
+from treeviz.model.branches import ties_go_high
+from treeviz.model.cuts import boundaries
+from treeviz.model.decimals import short_limits
+from treeviz.model.predicates import Interval
+from treeviz.model.tree import TreeData
+from treeviz.util.columns import Array, Coded, objects
+from treeviz.wording.numbers import exact
+from treeviz.wording.thresholds import separates, shown_thresholds
+
+
+class CutWords(NamedTuple):
+    text: str
+    ties_go_high: bool | None = None  # None if the number is written with the cut's own operator
+
+
+class CutWording:
+    """Knows the words for the cuts of some edges; any other cut is written in full."""
+
+    def __init__(self, tree: TreeData, edges: Array, words: Iterable[CutWords]) -> None:
+        branches = tree.branches
+        cuts = boundaries(
+            branches.comparison[edges], branches.threshold[edges], tree.inputs.precision
+        )
+        self._known = dict(zip(zip(tree.edge_feature[edges].tolist(), cuts.tolist()), words))
+
+    @staticmethod
+    def for_rules(tree: TreeData, edges: Array, gaps: Gaps | None = None) -> "CutWording":
+        """The shortest decimal, with the operator that sends that very value the right way."""
+        comparison, threshold = short_limits(tree, edges)
+        changes = ties_go_high(comparison) != ties_go_high(tree.branches.comparison[edges])
+        sides = np.where(changes, ties_go_high(comparison), objects([None]))
+        words = objects(list(map(CutWords, Coded.distinct(threshold).map(exact).tolist(), sides)))
+        if gaps is not None:
+            is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
+            at = np.flatnonzero(~separates(comparison, threshold, gaps) | is_date)
+            if len(at):
+                shown = shown_thresholds(tree, edges[at], gaps.take(at))
+                words[at] = shown.text.map(CutWords).array()
+        return CutWording(tree, edges, words)
+
+    def floor(self, feature: int, interval: Interval) -> tuple[str, bool]:
+        """The low end's text, and whether that number is included."""
+        text, ties = self._known.get((feature, interval.low)) or CutWords(exact(interval.low))
+        return text, interval.low_included if ties is None else ties
+
+    def ceiling(self, feature: int, interval: Interval) -> tuple[str, bool]:
+        text, ties = self._known.get((feature, interval.high)) or CutWords(exact(interval.high))
+        return text, interval.high_included if ties is None else not ties
