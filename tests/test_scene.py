@@ -10,8 +10,8 @@ from PIL import Image
 from treeviz.plugins import Coded, Dots, Paint, Paths, Rectangles, Scene, TextRole, Texts
 from treeviz.scene.scene import Groups
 from treeviz_backends.fonts.ruler import FontRuler
-from treeviz_backends.matplotlib.figures import saved
 from treeviz_backends.matplotlib.raster import png
+from treeviz_backends.pdf import pdf
 from treeviz_backends.svg import document
 
 
@@ -35,7 +35,7 @@ def rasterised(data, kind):
 
 PAINTERS = {
     "png": lambda: png(SCENE, FontRuler(None), 72),
-    "pdf": lambda: rasterised(saved(SCENE, FontRuler(None), "pdf"), "pdf"),
+    "pdf": lambda: rasterised(pdf(SCENE, FontRuler(None)), "pdf"),
     "svg": lambda: rasterised("".join(document(SCENE)).encode(), "svg"),
 }
 

@@ -83,6 +83,14 @@ def advance_in(face: Face, character: str) -> float | None:
         return None
 
 
+def glyph_in(face: Face, character: str) -> int:
+    return _opened(face).get_char_index(ord(character))
+
+
+def postscript_name(face: Face) -> str:
+    return _opened(face).postscript_name
+
+
 @cache
 def _unlisted_fonts() -> list[FontEntry]:
     """matplotlib's list misses the fonts that were installed after it was built."""

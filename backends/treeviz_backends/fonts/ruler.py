@@ -66,8 +66,11 @@ class FontRuler(Ruler):
         font.set_size(size, dpi)
         return font
 
+    def face_of(self, character: str) -> Face:
+        return self._face_of.get(character) or self._find(character)
+
     def advance(self, character: str) -> float:
-        face = self._face_of.get(character) or self._find(character)
+        face = self.face_of(character)
         return (advance_in(face, character) or 0) if stands_alone(character) else math.nan
 
     def shaped(self, line: str) -> float:

@@ -13,7 +13,11 @@ def draw(job: Job) -> Any:
     from treeviz_backends.fonts.ruler import FontRuler  # it needs a recent matplotlib
 
     ruler = FontRuler(job.options.font)
-    # A PNG needs no Figure, and importing that takes longer than drawing most trees.
+    # Only Axes need a Figure, and importing that takes longer than drawing most trees.
+    if job.format == "axes":
+        from treeviz_backends.matplotlib.figures import on_axes
+
+        return partial(on_axes, job, ruler)
     if job.format == "png":
         from treeviz_backends.matplotlib.raster import png
 
@@ -21,11 +25,12 @@ def draw(job: Job) -> Any:
         scene = job.scene(ruler, room=budget.limit)
         ruler.warn_of_missing()
         return png(scene, ruler, budget.dpi_for(scene.width, scene.height))
-
-    from treeviz_backends.matplotlib.figures import on_axes, saved
-
-    if job.format == "axes":
-        return partial(on_axes, job, ruler)
     scene = job.scene(ruler)
     ruler.warn_of_missing()
-    return saved(scene, ruler, job.format)
+    if job.format == "svg":
+        from treeviz_backends.svg import document
+
+        return document(scene, job.options.font)
+    from treeviz_backends.pdf import pdf
+
+    return pdf(scene, ruler)

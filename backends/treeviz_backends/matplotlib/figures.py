@@ -1,17 +1,14 @@
-"""Real artists on Axes: the caller's, or those of a figure that is saved as PDF or SVG."""
+"""Real artists on the caller's Axes."""
 
-import io
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
 
 from treeviz.plugins import Coded, Job, OptionError, Page, Scene, TextRole, Texts
-from treeviz_backends.fonts.faces import DEFAULT_FACE, FaceProperties
+from treeviz_backends.fonts.faces import FaceProperties
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
 
@@ -42,26 +39,6 @@ def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
     ruler.warn_of_missing()
     paint(scene, ruler, axes)
     return axes
-
-
-def saved(scene: Scene, ruler: FontRuler, format: str) -> str | bytes:
-    # Type 3 fonts draw the wrong glyph where glyphs have no names, as in emoji fonts.
-    nameless = any("CJK" not in face.family for face in ruler.faces[1:] if face != DEFAULT_FACE)
-    settings: Any = {
-        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
-    }
-    settings |= {
-        "svg.fonttype": "none",
-        "svg.hashsalt": "treeviz",
-        "pdf.fonttype": 42 if nameless else 3,
-    }
-    buffer = io.BytesIO()
-    with matplotlib.rc_context(settings):
-        page = Figure(figsize=(scene.width / 72, scene.height / 72))
-        paint(scene, ruler, page.add_axes((0, 0, 1, 1)))
-        undated = {"CreationDate" if format == "pdf" else "Date": None}
-        page.savefig(buffer, format=format, metadata={"Title": scene.title, **undated})
-    return buffer.getvalue() if format == "pdf" else buffer.getvalue().decode()
 
 
 def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
