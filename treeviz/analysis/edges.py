@@ -33,8 +33,11 @@ class ObservedEdges(NamedTuple):
 
 def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> ObservedEdges:
     predicates = edge_predicates(tree, edges)
-    expected = predicates.expects_missing.copy()
-    expected[expected] = _missing_can_arrive(tree, edges[expected])
+    expected, arrives = predicates.expects_missing, predicates.takes_missing.copy()
+    worded = expected.copy()  # other comparisons say nothing of missing values
+    worded[predicates.compounds.at] = arrives[predicates.compounds.at]
+    arrives[worded] = _missing_can_arrive(tree, edges[worded])
+    predicates, expected = replace(predicates, takes_missing=arrives), expected & arrives
     if not shown:
         return ObservedEdges(replace(predicates, expects_missing=expected))
     gaps = Gaps(np.full(len(edges), -np.inf), np.full(len(edges), np.inf))
@@ -45,8 +48,10 @@ def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> 
             edge, feature = int(edges[at]), int(tree.feature[splits[at]])
             if tree.branches.compares[edge]:
                 values, cut = rows.numbers(feature)[rows.at(int(splits[at]))], tree.edge_cuts[edge]
-                gaps.below[at] = values.max(initial=gaps.below[at], where=values <= cut)
-                gaps.above[at] = values.min(initial=gaps.above[at], where=values > cut)
+                below = values.max(initial=-np.inf, where=values <= cut)
+                above = values.min(initial=np.inf, where=values > cut)
+                gaps.below[at] = max(gaps.below[at], rows.as_printed(feature, below))
+                gaps.above[at] = min(gaps.above[at], rows.as_printed(feature, above))
                 has_missing[at] |= np.isnan(values).any()
             elif predicates.takes_missing[at] or tree.branches.takes_other[edge]:
                 codes = rows.codes(feature)[rows.at(edge)]

@@ -19,6 +19,11 @@ class RoutedRows:
         features = routed.tree.features
         self.numbers = cache(lambda feature: routed.binding.numbers(features[feature]).values)
         self.codes = cache(lambda feature: routed.binding.codes(features[feature]).values)
+        self._is_float32 = cache(lambda feature: routed.binding.is_float32(features[feature]))
+
+    def as_printed(self, feature: int, value: float) -> float:
+        """A table shows the float32 nearest to 49.6 as 49.6, and its reader compares that."""
+        return float(str(np.float32(value))) if self._is_float32(feature) else value
 
     @property
     def n_rows(self) -> int:

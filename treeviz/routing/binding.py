@@ -52,6 +52,10 @@ class Binding:
         table, position = self.source(feature)
         return None if position is None else table.cell(row, position)
 
+    def is_float32(self, feature: Feature) -> bool:
+        table, position = self.source(feature)
+        return position is not None and table.column(position).is_float32
+
     def read(self, reading: Reading) -> Numbers:
         feature = self.tree.features[reading.feature]
         return self.codes(feature) if reading.as_category else self.numbers(feature)
@@ -81,6 +85,8 @@ class Binding:
         is_integer_array = isinstance(table.native, np.ndarray) and table.native.dtype.kind != "f"
         if precision is Precision.LIGHTGBM and is_integer_array:
             values = values.astype(np.float32).astype(float)
+        if self.tree.inputs.hand_made:
+            values = _meeting_typed_cuts(self.tree, table.column(position), values)
         if feature.missing_values:
             is_marker = np.isin(_as_model_sees(values, precision), feature.missing_values)
             values = np.where(is_marker, np.nan, values)
@@ -114,6 +120,18 @@ class Binding:
             named = list(map(self.match.require, range(len(tree.inputs.names))))
             rows = live.as_frame(tree, table, named or range(table.width))
         return live.encode(tree.pipeline, rows, table.n_rows)
+
+
+def _meeting_typed_cuts(tree: TreeData, column: Column, values: Array) -> Array:
+    """A float32 that prints as 51.4 is a hair over it, but a typed `<=51.4` is meant to take it."""
+    if not column.is_float32:
+        return values
+    limits = [limit.threshold for limit in tree.branches.limits.values()]
+    typed = np.unique([*tree.branches.threshold[tree.branches.compares], *limits, np.inf])
+    with np.errstate(over="ignore"):
+        narrowed = typed.astype(np.float32).astype(float)
+    at = np.searchsorted(narrowed, values).clip(max=len(typed) - 1)
+    return np.where(narrowed[at] == values, typed[at], values)
 
 
 def _as_model_sees(values: Array, precision: Precision) -> Array:

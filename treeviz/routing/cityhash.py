@@ -1,11 +1,14 @@
 """CatBoost's category hash: the low 32 bits of the first release of CityHash64."""
 
+import numpy as np
+
 _MASK = (1 << 64) - 1
 _K0, _K1 = 0xC3A5C85C97CB3127, 0xB492B66FBE98F273
 _K2, _K3 = 0x9AE16A3B2F90404F, 0xC949D7C7509E6557
 
 
 def category_hash(value: object) -> int:
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     data = str(value).encode("utf-8", "replace")

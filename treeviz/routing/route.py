@@ -256,6 +256,7 @@ def _usable_as_it_is(binding: Binding, readings: list[Reading]) -> bool:
     return (
         isinstance(array, np.ndarray)
         and array.dtype.kind == "f"
+        and not (binding.tree.inputs.hand_made and array.dtype == np.float32)
         and (array.flags.c_contiguous or array.flags.f_contiguous)
         and not any(reading.as_category for reading in readings)
         and not binding.match.keys

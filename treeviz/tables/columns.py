@@ -14,6 +14,7 @@ from treeviz.util.dates import UNITS
 from treeviz.util.errors import RowError
 
 _SHORT_DIGITS = 9  # a float32 that has been widened needs more than this to be written exactly
+_GLANCE = 20  # cells that are enough to rule out most lists
 
 
 class Column(ABC):
@@ -62,6 +63,8 @@ class ListColumn(Column):
     @property
     def is_float32(self) -> bool:
         """A list has no type, but numbers such as 49.599998474121094 come from a float32."""
+        if not all(map(_fits_float32, self.values[:_GLANCE])):
+            return False
         numbers = [value for value in self.values if not is_missing(value)]
         if not all(isinstance(value, float | np.float32) for value in numbers):
             return False
@@ -142,6 +145,12 @@ class ArrayColumn(Column):
             times, codes = np.unique(self.values, return_inverse=True)
             return Coded(codes, list(map(unboxed, times)))
         return Coded.of(self.values.tolist())
+
+
+def _fits_float32(value: Any) -> bool:
+    if is_missing(value) or isinstance(value, np.float32):
+        return True
+    return isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value
 
 
 def holds_numbers(array: Array) -> bool:

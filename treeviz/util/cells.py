@@ -158,4 +158,5 @@ class Matcher:
                 code = self.numbers.get(number, -1)
         elif code < 0 and not isinstance(value, str):
             code = self.padded.get(value, -1)
-        return math.nan if code < 0 and is_blank(value) else code
+        # A file has one blank for None and NaN, and an encoder that met None has learned it.
+        return self.exact.get(None, math.nan) if code < 0 and is_blank(value) else code

@@ -25,9 +25,8 @@ from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 from treeviz.util.text import isolated, one_line
 from treeviz.wording.categories import Lister, Listing, exceptions, presence, value_name
-from treeviz.wording.cuts import CutWording, CutWords
+from treeviz.wording.cuts import CutWording
 from treeviz.wording.signs import Signs
-from treeviz.wording.thresholds import shown_thresholds
 
 
 class Condition(NamedTuple):
@@ -112,8 +111,7 @@ def shown_clauses(
     if exact or not len(at):
         cuts = CutWording.for_rules(tree, edges[at], gaps)
     else:
-        shown = shown_thresholds(tree, edges[at], gaps)
-        cuts = CutWording(tree, edges[at], shown.text.map(CutWords).tolist())
+        cuts = CutWording.as_on_edges(tree, edges[at], gaps)
     return walk_regions(tree, nodes, ClauseWording(tree, signs, cuts).clause, observed.predicates)
 
 

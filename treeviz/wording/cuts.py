@@ -21,6 +21,13 @@ class CutWords(NamedTuple):
     ties_go_high: bool | None = None  # None if the number is written with the cut's own operator
 
 
+def cut_words(tree: TreeData, edges: Array, text: Coded[str], comparison: Array) -> Array:
+    """A CutWords for each edge, whose number is to be read with the comparison beside it."""
+    changes = ties_go_high(comparison) != ties_go_high(tree.branches.comparison[edges])
+    sides = np.where(changes, ties_go_high(comparison), objects([None]))
+    return objects(list(map(CutWords, text.tolist(), sides)))
+
+
 class CutWording:
     """Knows the words for the cuts of some edges; any other cut is written in full."""
 
@@ -35,16 +42,19 @@ class CutWording:
     def for_rules(tree: TreeData, edges: Array, gaps: Gaps | None = None) -> "CutWording":
         """The shortest decimal, with the operator that sends that very value the right way."""
         comparison, threshold = short_limits(tree, edges)
-        changes = ties_go_high(comparison) != ties_go_high(tree.branches.comparison[edges])
-        sides = np.where(changes, ties_go_high(comparison), objects([None]))
-        words = objects(list(map(CutWords, Coded.distinct(threshold).map(exact).tolist(), sides)))
+        words = cut_words(tree, edges, Coded.distinct(threshold).map(exact), comparison)
         if gaps is not None:
             is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
             at = np.flatnonzero(~separates(comparison, threshold, gaps) | is_date)
             if len(at):
                 shown = shown_thresholds(tree, edges[at], gaps.take(at))
-                words[at] = shown.text.map(CutWords).array()
+                words[at] = cut_words(tree, edges[at], shown.text, shown.comparison)
         return CutWording(tree, edges, words)
+
+    @staticmethod
+    def as_on_edges(tree: TreeData, edges: Array, gaps: Gaps | None) -> "CutWording":
+        shown = shown_thresholds(tree, edges, gaps)
+        return CutWording(tree, edges, cut_words(tree, edges, shown.text, shown.comparison))
 
     def floor(self, feature: int, interval: Interval) -> tuple[str, bool]:
         """The low end's text, and whether that number is included."""

@@ -21,7 +21,7 @@ from treeviz.model.predicates import (
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import clean, visible
 from treeviz.wording.categories import Lister, Listing, exceptions, presence, value_name
-from treeviz.wording.cuts import CutWording, CutWords
+from treeviz.wording.cuts import CutWording, cut_words
 from treeviz.wording.signs import Signs
 from treeviz.wording.thresholds import shown_thresholds
 
@@ -42,13 +42,14 @@ def edge_labels(observed: ObservedEdges, signs: Signs) -> EdgeLabels:
     labels, shown = Coded.filled("", len(edges)), np.full(len(edges), np.nan)
 
     comparing = np.flatnonzero(tree.branches.compares[edges])
-    numbers = np.empty(len(edges), object)
+    numbers, comparison = np.empty(len(edges), object), tree.branches.comparison[edges]
     if len(comparing):
         thresholds = shown_thresholds(tree, edges[comparing], gaps and gaps.take(comparing))
         numbers[comparing], shown[comparing] = thresholds.text.array(), thresholds.value
+        comparison[comparing] = thresholds.comparison
 
-    at, comparison = predicates.comparisons
-    words = _prefixes(signs)[comparison] + numbers[at]
+    at = predicates.comparisons.at
+    words = _prefixes(signs)[comparison[at]] + numbers[at]
     words[predicates.expects_missing[at]] += f" or {absent}"
     labels = labels.put(at, Coded(np.arange(len(at)), words.tolist()))
 
@@ -58,7 +59,10 @@ def edge_labels(observed: ObservedEdges, signs: Signs) -> EdgeLabels:
     at = predicates.compounds.at
     if len(at):
         ranged = np.intersect1d(at, comparing)
-        cuts = CutWording(tree, edges[ranged], map(CutWords, numbers[ranged]))
+        texts = Coded.of(numbers[ranged])
+        cuts = CutWording(
+            tree, edges[ranged], cut_words(tree, edges[ranged], texts, comparison[ranged])
+        )
         wording = _CompoundWording(observed, signs, cuts, absent)
         labels = labels.put(at, Coded.of(map(wording.label, range(len(at)))))
         notes += wording.notes()

@@ -29,7 +29,8 @@ def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str
     if tree.branches.compares[split + 1] and not np.isnan(number := row.numbers(position)[0]):
         if feature.time_unit:
             return date_text(float(number), feature.time_unit)
-        text = shown_value(float(number), [] if math.isnan(threshold) else [threshold])
+        number = row.as_printed(position, float(number))
+        text = shown_value(number, [] if math.isnan(threshold) else [threshold])
         return f"{clean(cell)} (code {text})" if cell in feature.levels else text
     code = row.codes(position)[0] if feature.categories else np.nan
     if np.isnan(code):

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from treeviz.analysis.edges import Gaps
-from treeviz.model.branches import Comparison, ties_go_high
+from treeviz.model.branches import Comparison, comparisons_for, take_low, ties_go_high
 from treeviz.model.cuts import LIGHTGBM_ZERO, boundaries
 from treeviz.model.decimals import shortest_between
 from treeviz.model.schema import Precision
@@ -34,6 +34,7 @@ _MOSTLY = 0.7
 class ShownThresholds(NamedTuple):
     text: Coded[str]
     value: Array  # what a reader takes each text to be
+    comparison: Array  # the model's own, unless a row that is shown lies right on the number
 
 
 class _Decimals(NamedTuple):
@@ -69,11 +70,14 @@ def shown_thresholds(tree: TreeData, edges: Array, gaps: Gaps | None) -> ShownTh
         shown[longer] = texts[longer].astype(float)
     text, value = Coded[str](codes, texts.tolist()), shown[codes]
     if gaps is None:
-        return ShownThresholds(text, value)
+        return ShownThresholds(text, value, comparison)
 
-    # A shown row may lie between the short decimal and the model's real cut.
+    # A shown row may lie on the short decimal, or between it and the model's real cut.
     is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
-    mending = np.flatnonzero(~separates(comparison, value, gaps) | is_date)
+    other = comparisons_for(take_low(comparison), ~ties_go_high(comparison))
+    misleads = ~separates(comparison, value, gaps)
+    turns = misleads & separates(other, value, gaps) & ~is_date
+    mending = np.flatnonzero((misleads & ~turns) | is_date)
     exact_cuts = boundaries(comparison[mending], threshold[mending], tree.inputs.precision)
     mended = []
     for at, cut in zip(mending.tolist(), exact_cuts.tolist()):
@@ -89,7 +93,9 @@ def shown_thresholds(tree: TreeData, edges: Array, gaps: Gaps | None) -> ShownTh
         )
         words, value[at] = next(fitting, options[-1])
         mended.append(words)
-    return ShownThresholds(text.put(mending, Coded.of(mended)), value)
+    return ShownThresholds(
+        text.put(mending, Coded.of(mended)), value, np.where(turns, other, comparison)
+    )
 
 
 def _decimals_near(cut: float) -> Iterator[tuple[str, float]]:

@@ -69,7 +69,9 @@ def _equalities(keys: list[Any], branches: list[Branch]) -> list[Branch] | None:
     tests = [_match(_EQUALITY, key) for key in keys]
     values = [unquoted(test[2]) if test else key for test, key in zip(tests, keys)]
     denials = [bool(test and test[1][0] != "=") for test in tests]
-    if sorted(denials) == [False, True] and loose_key(values[0]) == loose_key(values[1]):
+    present = [at for at, branch in enumerate(branches) if not branch.missing]
+    is_a_pair = sorted(denials[at] for at in present) == [False, True]
+    if is_a_pair and len({loose_key(values[at]) for at in present}) == 1:
         return [Branch(other=True) if no else _branch(v) for v, no in zip(values, denials)]
     if any(denials) or not all(test or b.missing for test, b in zip(tests, branches)):
         return None

@@ -1,0 +1,264 @@
+"""Random trees, whose words are followed to the leaves that their own libraries give.
+
+TRUTH_CASES sets how many there are, and TRUTH_FIRST the first seed.
+"""
+
+import copy
+import csv
+import json
+import os
+import re
+from functools import cached_property
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.font_manager import fontManager
+from scipy import sparse
+from sklearn.utils.class_weight import compute_sample_weight
+
+import treeviz
+from treeviz.cli import command
+from truth.awkward import N_TRAINING
+from truth.cases import case_of
+from truth.reader import Reader, as_read, last_digit, named, read_outline
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+_FIRST = int(os.environ.get("TRUTH_FIRST", "0"))
+SEEDS = range(_FIRST, _FIRST + int(os.environ.get("TRUTH_CASES", "96")))
+
+
+class Trial:
+    def __init__(self, case):
+        self.case, self.tree = case, treeviz.load(case.source, index=case.index)
+        columns = {name: list(map(as_read, case.table[name].array)) for name in case.table}
+        if hasattr(case.source, "steps") and "city" in columns:  # None is a value to its steps
+            columns["city"] = ["None" if c is None else as_read(c) for c in case.table["city"]]
+        self.rows = [dict(zip(columns, row)) for row in zip(*columns.values())]
+        self.known = {name: set(values[:N_TRAINING]) for name, values in columns.items()}
+
+    @cached_property
+    def rules(self):
+        return self.tree.rules()
+
+    def drawn(self, **options):
+        text = treeviz.render(self.tree, direction="right", width=2000, **options)
+        root, notes = read_outline(text)
+        return root, Reader(notes, self.known)
+
+    def leaves_of(self, root):
+        """Each drawn leaf's id, in the library's numbering."""
+        ends = [node for node in root.walk() if not node.children]
+        assert len(ends) == len(self.rules)
+        return {id(node): rule.leaf for node, rule in zip(ends, self.rules)}
+
+    @cached_property
+    def is_in_raw_terms(self):
+        root, reader = self.drawn()
+        tested = {node.heading for node in root.walk() if node.children}
+        return not any(map(reader.is_computed, tested)) and all(map(reader.is_in_range, self.rows))
+
+    def leaves_without_types(self, keeps_float32):
+        """Rows and files have one kind of blank, and a file has no float32."""
+        if self.case.route is None:
+            return self.case.leaves
+        table = self.case.table.copy()
+        if "city" in table and "None" not in self.known["city"]:
+            table["city"] = table["city"].mask(table["city"].isna(), np.nan)
+        if "single" in table and not keeps_float32:
+            table["single"] = [float(str(cell)) for cell in table["single"].to_numpy()]
+        return self.case.route(table)
+
+
+def path_of(root, reader, row):
+    """It ends early where the words do not say which way to go."""
+    path = [root]
+    while path[-1].children and (child := reader.child(path[-1], row[path[-1].heading])):
+        path.append(child)
+    return path
+
+
+def is_near_a_threshold(path, reader, row):
+    for node in (node for node in path if node.children):
+        value = reader.prepared(node.heading, row[node.heading])
+        value = float(value.asm8.astype(np.int64)) if isinstance(value, pd.Timestamp) else value
+        for shown in filter(None, (last_digit(child.label) for child in node.children)):
+            if isinstance(value, float) and abs(value - shown[0]) <= shown[1]:
+                return True
+    return False
+
+
+def check_labels(trial):
+    root, reader = trial.drawn()
+    ids = trial.leaves_of(root)
+    for row, leaf in zip(trial.rows, trial.case.leaves):
+        path = path_of(root, reader, row)
+        if path[-1].children:
+            assert reader.prepared(path[-1].heading, row[path[-1].heading]) is None, row
+        elif ids[id(path[-1])] != leaf:
+            assert is_near_a_threshold(path, reader, row), row
+
+
+def check_labels_with_data(trial):
+    root, reader = trial.drawn(data=trial.case.given, target=trial.case.target)
+    ids = trial.leaves_of(root)
+    for row, leaf in zip(trial.rows, trial.case.leaves):
+        assert ids.get(id(path_of(root, reader, row)[-1])) == leaf, row
+
+
+def check_rules(trial):
+    lines = str(trial.rules).splitlines()
+    reader = Reader(lines[len(trial.rules) :], trial.known)
+    for row, leaf in zip(trial.rows, trial.case.leaves):
+        verdicts = {rule.leaf: reader.meets(line, row) for rule, line in zip(trial.rules, lines)}
+        has_gaps = any(reader.prepared(name, value) is None for name, value in row.items())
+        assert verdicts[leaf] or (verdicts[leaf] is None and has_gaps), row
+        assert {other for other, verdict in verdicts.items() if verdict} <= {leaf}, row
+
+
+def check_explanations(trial):
+    _, reader = trial.drawn()
+    for at in range(0, len(trial.rows), 9):
+        row, given = trial.rows[at], trial.case.given
+        lines = str(trial.tree.explain(given[at : at + 1])).splitlines()
+        assert f"(leaf #{trial.case.leaves[at]}" in "".join(lines)
+        for step in filter(None, (re.match(r"\d+\. (.*?) = (.*)", line) for line in lines)):
+            feature, (shown, _, label) = step[1], step[2].partition(", so the branch ")
+            value = reader.prepared(feature, row[feature])
+            if label and value is None:
+                assert reader.takes(label, feature, None), step[0]
+            elif label:
+                assert reader.takes(label, feature, value) is not False, step[0]
+                if isinstance(row[feature], float) and last_digit(label):
+                    assert float(shown) == pytest.approx(value, rel=1e-3), step[0]
+                    assert reader.takes(label, feature, float(shown)), step[0]
+
+
+def _assert_percent(shown, share):
+    places = len(shown.partition(".")[2])
+    assert abs(float(shown.lstrip("<>")) - 100 * share) <= 10.0**-places + 1e-9
+
+
+def _rows_under(trial, root, whole):
+    """For each node of a folded drawing, the rows that its library puts below it."""
+    ids = trial.leaves_of(whole)
+    pairs = [(root, whole)]
+    for node, unfolded in pairs:
+        pairs += zip(node.children, unfolded.children)
+        below = [ids[id(end)] for end in unfolded.walk() if not end.children]
+        yield node, np.flatnonzero(np.isin(trial.case.leaves, below))
+
+
+def check_figures_of_data(trial, depth):
+    case, whole = trial.case, trial.drawn()[0]
+    root, _ = trial.drawn(data=case.given, target=case.target, max_depth=depth)
+    for node, rows in _rows_under(trial, root, whole):
+        assert re.match(r"n=(\d+)", node.details)[1] == str(len(rows))
+        if found := re.search(r"(\S+)% right", node.details):
+            _assert_percent(found[1], np.mean(case.target[rows] == int(node.heading)))
+        elif found := re.search(r"MAE (\S+)", node.details):
+            shown = float(node.heading.lstrip("≈ "))
+            error = np.abs(case.target[rows] - shown).mean()
+            assert float(found[1]) == pytest.approx(error, rel=0.01, abs=abs(shown) * 1e-3 + 1e-9)
+        else:
+            assert case.target is None or node.children or not len(rows)
+
+
+def check_figures_of_training(trial, depth):
+    case, whole = trial.case, trial.drawn()[0]
+    y, weights = case.target[:N_TRAINING], case.weights
+    if getattr(case.source, "class_weight", None):
+        weights = compute_sample_weight("balanced", y)
+    for node, rows in _rows_under(trial, trial.drawn(max_depth=depth)[0], whole):
+        if node.children:
+            continue
+        rows = rows[rows < N_TRAINING]
+        count, share, weighted = re.fullmatch(
+            r"n=(\d+)(?:, (\S+)%( weighted)?)?", node.details
+        ).groups()
+        assert int(count) == len(rows)
+        if y.dtype.kind == "f":
+            mean = float(node.heading.lstrip("≈ "))
+            assert mean == pytest.approx(y[rows].mean(), rel=1e-3, abs=np.abs(y).max() * 1e-6)
+        else:
+            by = weights[rows] if weighted else None
+            _assert_percent(share or "100.00", np.average(y[rows] == int(node.heading), weights=by))
+
+
+def check_only_what_arrives_is_named(trial):
+    root, reader = trial.drawn()
+    ids, rules = trial.leaves_of(root), {rule.leaf: rule for rule in trial.rules}
+    pending = [(root, [])]
+    for node, above in pending:
+        for child in node.children:
+            pending.append((child, [*above, (node.heading, child.label)]))
+            earlier = [label for feature, label in above if feature == node.heading]
+            for name in set(named(child.label)) & trial.known[node.heading]:
+                assert False not in [reader.takes(label, node.heading, name) for label in earlier]
+            if "missing" in named(child.label):
+                below = (rules[ids[id(end)]] for end in child.walk() if not end.children)
+                asked = (c for rule in below for c in rule.conditions if c.feature == node.heading)
+                assert any(condition.missing for condition in asked), child.label
+
+
+def check_every_way_in(trial, folder):
+    case, tree = trial.case, trial.tree
+    np.testing.assert_array_equal(tree.apply(case.given), case.leaves)
+    np.testing.assert_array_equal(tree.apply(case.table), case.leaves)
+    if not trial.is_in_raw_terms:
+        return
+    portable = treeviz.load(json.loads(tree.to_json()))
+    np.testing.assert_array_equal(portable.apply(case.given), case.leaves)
+    assert str(portable.rules()) == str(trial.rules)
+    records = [
+        dict(zip(case.table, row)) for row in zip(*(case.table[c].array for c in case.table))
+    ]
+    for either in (tree, portable):
+        np.testing.assert_array_equal(either.apply(records), trial.leaves_without_types(True))
+
+    (folder / "tree.json").write_text(tree.to_json())
+    case.table.assign(id=range(len(case.table))).to_csv(folder / "in.csv", index=False)
+    files = [str(folder / name) for name in ("tree.json", "in.csv", "out.csv")]
+    assert command.main(["classify", *files[:2], "-o", files[2]], standalone_mode=False) == 0
+    with open(files[2], encoding="utf-8", newline="") as written:
+        found = [row["prediction"] for row in csv.DictReader(written)]
+    predictions = {rule.leaf: str(rule.prediction) for rule in trial.rules}
+    assert found == [predictions[leaf] for leaf in trial.leaves_without_types(False)]
+
+
+def _state(case):
+    given = case.given.toarray() if sparse.issparse(case.given) else case.given
+    return (
+        pd.DataFrame(given).to_csv(),
+        repr(case.target),
+        copy.deepcopy(case.source) if isinstance(case.source, dict) else None,
+        dict(dict.items(matplotlib.rcParams)),  # reading the backend would choose one
+        list(fontManager.ttflist),
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_is_drawn_is_true(seed, tmp_path):
+    case = case_of(seed, tmp_path)
+    before, trial = _state(case), Trial(case)
+    if trial.tree.n_nodes == 1:
+        assert set(trial.tree.apply(case.given)) == set(case.leaves)
+        return
+    check_every_way_in(trial, tmp_path)
+    for depth in (None, 1 + seed % 3):
+        check_figures_of_data(trial, depth)
+        if case.counted:
+            check_figures_of_training(trial, depth)
+    if trial.is_in_raw_terms:
+        check_labels(trial)
+        check_labels_with_data(trial)
+        check_rules(trial)
+        check_explanations(trial)
+        check_only_what_arrives_is_named(trial)
+    if seed % 5 == 0:
+        treeviz.render(
+            trial.tree, "pdf" if seed % 2 else "png", data=case.given, row=0, max_depth=2
+        )
+    assert _state(case) == before
