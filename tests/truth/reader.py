@@ -135,6 +135,8 @@ class Reader:
         """True or False; None where the label is cut short, or silent about a missing value."""
         if label in ("never", "is anything"):
             return label == "is anything"
+        if label == "otherwise":
+            return None
         if label in ("is present", "is missing"):
             return (value is None) == (label == "is missing")
         if value is None:
@@ -161,7 +163,8 @@ class Reader:
             return not is_negated
         if names[-1].endswith(" more") or (names[-2:-1] and names[-2].endswith(" more")):
             return None
-        if value in self.known[feature] or value == self.filled(feature):
+        known = self.known[feature]
+        if value in known or (value == self.filled(feature) and None in known):
             return is_negated
         return is_negated or "unseen" in names or None
 
@@ -182,11 +185,11 @@ class Reader:
         return None
 
     def _stand_ins(self, feature, value):
-        if value is None:
-            return [self.filled(feature)] * (self.filled(feature) is not None)
+        filled = [self.filled(feature)] * (value is None and self.filled(feature) is not None)
         entries = self._entries("Where no edge takes it, an unseen value counts")
         pairs = (entry.split(" as ") for _, entry in entries)
-        return [stand_in for name, stand_in in pairs if name == feature]
+        is_present = value is not None or filled
+        return filled + [stand_in for name, stand_in in pairs if name == feature and is_present]
 
     def meets(self, rule, row):
         """Whether a row meets a rule; None if the rule is silent about a missing value."""

@@ -111,11 +111,17 @@ def check_labels_with_data(trial):
 def check_rules(trial):
     lines = str(trial.rules).splitlines()
     reader = Reader(lines[len(trial.rules) :], trial.known)
-    for row, leaf in zip(trial.rows, trial.case.leaves):
+
+    def leads_to(leaf, row):
         verdicts = {rule.leaf: reader.meets(line, row) for rule, line in zip(trial.rules, lines)}
         has_gaps = any(reader.prepared(name, value) is None for name, value in row.items())
-        assert verdicts[leaf] or (verdicts[leaf] is None and has_gaps), row
-        assert {other for other, verdict in verdicts.items() if verdict} <= {leaf}, row
+        is_met = verdicts.pop(leaf)
+        return (is_met or (is_met is None and has_gaps)) and not any(verdicts.values())
+
+    for row, leaf in zip(trial.rows, trial.case.leaves):
+        # Rules know no table, so they may tell a float32 from the decimal that it prints as.
+        in_full = {"single": float(np.float32(row["single"]))} if row.get("single") else {}
+        assert leads_to(leaf, row) or leads_to(leaf, row | in_full), row
 
 
 def check_explanations(trial):
@@ -245,6 +251,10 @@ def test_what_is_drawn_is_true(seed, tmp_path):
     before, trial = _state(case), Trial(case)
     if trial.tree.n_nodes == 1:
         assert set(trial.tree.apply(case.given)) == set(case.leaves)
+        return
+    if "The model gives only the codes" in str(trial.rules):
+        with pytest.raises(treeviz.TreevizError, match="whose category names are whose"):
+            trial.tree.apply(case.given)
         return
     check_every_way_in(trial, tmp_path)
     for depth in (None, 1 + seed % 3):

@@ -74,7 +74,7 @@ class TreeData:
 
     @cached_property
     def for_float32(self) -> TreeData:
-        """A Pipeline's steps compute in the type of their input, which moves the cuts a little."""
+        """With the cuts for a Pipeline whose steps compute in float32."""
         thresholds = self.branches.float32_threshold
         if thresholds is None:
             return self

@@ -12,6 +12,7 @@ from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
 from treeviz.routing.compiler import program_for
 from treeviz.routing.dates import with_dates
+from treeviz.routing.number_types import forms_for
 from treeviz.routing.program import Reading
 from treeviz.tables.intake import as_row, as_table
 from treeviz.tables.table import Table
@@ -148,9 +149,12 @@ def _route(binding: Binding) -> Routed:
     """
     pipeline, needed = binding.tree.pipeline, binding.needed
     needs_steps = any(feature.made_by or feature.filled_by for feature in needed)
-    suits = needs_steps or binding.table.native is not None
-    if pipeline is None or not (suits and binding.table.n_rows and binding.has_every_column):
+    if pipeline is None or not (binding.table.n_rows and binding.has_every_column):
         return _by_conditions(binding)
+    if not needs_steps and binding.table.native is None:
+        routed = _by_conditions(binding)
+        if not len(routed.stuck):
+            return routed
     try:
         return Routed(binding, _run(Binding(pipeline.tree, binding.encoded)), is_live=True)
     except RowError:
@@ -170,24 +174,16 @@ def _by_conditions(binding: Binding) -> Routed:
 
 
 def _in_own_type(binding: Binding) -> Routed:
-    """With the cuts for the type of the table's numbers."""
-    tree = binding.tree
-    if tree.for_float32 is tree:
-        return Routed(binding, _run(binding))
-    columns = binding.raw_columns().items()
-    narrow = [c.is_float32 for at, c in columns if not tree.features[at].categories]
-    if not any(narrow):
-        return Routed(binding, _run(binding))
-    as_float32 = Binding(tree.for_float32, binding.table)
-    nodes = _run(as_float32)
-    if all(narrow) or binding.table.native is None:
-        return Routed(as_float32, nodes)
-    # In a mixed frame, the type that a step computes in depends on its other columns.
-    wide = _run(binding)
-    for row in np.flatnonzero(wide != nodes).tolist():
-        shared = np.intersect1d(tree.shape.path(wide[row]), tree.shape.path(nodes[row]))
-        wide[row] = shared[-1]
-    return Routed(binding, wide)
+    """With the cuts for the type of the table's numbers. A row that is in doubt stops there."""
+    first, *others = (
+        binding if form is binding.tree else Binding(form, binding.table)
+        for form in forms_for(binding)
+    )
+    nodes, shape = _run(first), binding.tree.shape
+    for other in map(_run, others):
+        for row in np.flatnonzero(nodes != other).tolist():
+            nodes[row] = np.intersect1d(shape.path(nodes[row]), shape.path(other[row]))[-1]
+    return Routed(first, nodes)
 
 
 def as_shown(routed: Routed) -> Routed:

@@ -50,8 +50,8 @@ def _digits(tree: TreeData, output: int, numbers: Array) -> Array:
     """
     leaves = tree.outcomes.values[tree.shape.is_leaf, output]
     leaves = np.sort(leaves) if len(leaves) <= _SMALL_TREE else leaves
-    needed = np.minimum(digits_to_differ(leaves[1:], leaves[:-1]), _MOST_DIGITS)
-    close = np.flatnonzero(needed > DIGITS)
+    needed = digits_to_differ(leaves[1:], leaves[:-1])
+    close = np.flatnonzero((needed > DIGITS) & (needed <= _MOST_DIGITS))
     alike = np.equal(*(np.array(formatted(leaves[at]), object) for at in (close, close + 1)))
     digits = np.full(len(numbers), DIGITS)
     for side in (close[alike], close[alike] + 1):

@@ -28,8 +28,8 @@ def raw_cuts(
     # Bins and quantiles have flat stretches, whose width is real and not rounding.
     above, low = np.nextafter(cut, np.inf), np.nextafter(low, np.inf)
     raw = Window(
-        np.where(_is_flat(forward, low, cut), cut, low),
-        np.where(_is_flat(forward, above, high), above, high),
+        np.where(_is_flat(forward, low, cut), cut, np.minimum(low, cut)),
+        np.where(_is_flat(forward, above, high), above, np.maximum(high, above)),
     )
     last_low = last_at_most(forward, cuts, np.float32)
     float32_cut, one_feature = last_as_float32(last_low), np.zeros(len(cuts), np.intp)

@@ -123,7 +123,9 @@ class Restater:
         found = raw_cuts(
             column.forward, self.tree.edge_cuts[edges], window, own.threshold[edges], is_a_value
         )
-        strict, takes_low = is_a_value & np.isfinite(found.cut), take_low(own.comparison[sides])
+        starts_a_bin = found.short == np.nextafter(found.cut, np.inf)
+        strict = (is_a_value | starts_a_bin) & np.isfinite(found.cut)
+        takes_low = take_low(own.comparison[sides])
         branches.comparison[sides] = comparisons_for(takes_low, strict)
         for column_of_cuts, cut in (
             (branches.threshold, found.cut),

@@ -22,7 +22,8 @@ import numpy as np
 from treeviz.util.columns import Array
 
 # The first of these that the steps take bounds the search; a power transform overflows early.
-_SEARCH_LIMITS = (1e37, 1e18, 1e9, 1e6, 1e4, 100.0, 10.0, 1.0, 0.0)
+_SEARCH_LIMITS = (1e37, 1e18, 1e9, 1e6, *(10.0**power for power in range(4, -13, -1)))
+_NARROW = 1e6  # under this bound, real values may lie outside the search
 _PROBES = 4096  # values sent through the steps in one round
 _RANKS: dict[type, type] = {np.float64: np.int64, np.float32: np.int32}
 
@@ -35,6 +36,9 @@ def last_at_most(forward: Callable[[Array], Array], cuts: Array, kind: type = np
         return np.where(ranks < 0, -values, values)
 
     (bottom, least), (top, most) = (_end(forward, sign, kind) for sign in (-1, 1))
+    is_outside = (np.abs(cuts) < _SEARCH_LIMITS[1]) & ((most <= cuts) | (least > cuts))
+    if is_outside.any() and floats(np.array([min(bottom, top)]))[0] < _NARROW:
+        raise ValueError("the steps overflow before they reach the cut")
     low, high = np.full(len(cuts), -bottom), np.full(len(cuts), top)
     parts, rows = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
     while (low + 1 < high).any():

@@ -138,7 +138,8 @@ def _through_function(step: Any, column: TracedColumn) -> TracedColumn:
         return math.nextafter(under, math.inf) + 0.0 if under > -math.inf else under
 
     changed = column.then(step, stages.function_stage(step.func))
-    return replace(changed, floor=cache(floor)) if column.categories is None else changed
+    takes_numbers = column.categories is None and not column.is_indicator
+    return replace(changed, floor=cache(floor)) if takes_numbers else changed
 
 
 def _marking(step: Any, column: TracedColumn) -> TracedColumn:

@@ -2,10 +2,10 @@
 
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,14 @@ from treeviz.readers.pipeline.probing import Prober
 from treeviz.readers.pipeline.restate import CannotRestate, Restater
 from treeviz.readers.pipeline.trace import TracedColumn, Tracer, Untraceable
 from treeviz.util.columns import Coded
+
+
+class _Disputes(NamedTuple):
+    """What the several uses of one raw column differ in."""
+
+    markers: bool
+    fill: bool
+    floor: bool
 
 
 def read_pipeline(pipeline: Any) -> Wrapper:
@@ -98,7 +106,7 @@ class _Translator:
             replace(c, name=f"{c.name} (transformed)")
             if c.source is None and (c.name in raw or c.stages)
             else c
-            for c in columns
+            for c in _with_one_story(columns)
         ]
 
     def _disagreeing(
@@ -158,6 +166,28 @@ class _Translator:
             pipeline=LivePipeline(self.transform, tree, encoded),
         )
         return restated, failed
+
+
+def _with_one_story(columns: list[TracedColumn]) -> Iterator[TracedColumn]:
+    """A note speaks of a raw column, so it cannot tell what only some steps do with that."""
+    uses: dict[int | None, list[TracedColumn]] = {}
+    for column in columns:
+        uses.setdefault(column.source, []).extend([column] * (not column.is_indicator))
+    disputed = {
+        source: _Disputes(
+            len({c.missing_values for c in own}) > 1,
+            len({c.filled_with for c in own}) > 1,
+            len({c.floor for c in own}) > 1,
+        )
+        for source, own in uses.items()
+    }
+    for column in columns:
+        disputes = disputed[column.source]
+        if disputes.fill and column.filled_with:
+            column = replace(column, filled_with=(), met_missing=True)
+        if disputes.floor:
+            column = replace(column, under_floor_is_missing=False)
+        yield column.as_encoded() if disputes.markers and column.missing_values else column
 
 
 def _unknown(names: Any, count: int, maker: str) -> list[TracedColumn]:
