@@ -63,7 +63,7 @@ def _plain_tree(rng, n_classes):
 def scikit_learn(rng, _folder):
     n_classes, is_dated = pick(rng, [0, 2, 3]), rng.random() < 0.1
     table = awkward.numbers(rng, with_missing=not is_dated, with_dates=is_dated)
-    table, given = (table[["day"]],) * 2 if is_dated else _as_given(rng, table)
+    table, given = (table[["day"]],) * 2 if is_dated else _as_given(rng, table.assign(same=0.0))
     y = awkward.target(rng, table, n_classes)
     if rng.random() < 0.25:
         can_boost = not n_classes and not table.isna().any(axis=None)

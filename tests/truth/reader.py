@@ -62,6 +62,10 @@ def _same(value, name):
     return bool(re.fullmatch(_NUMBER, number)) and float(number) == value
 
 
+def _reads_as(value, number):
+    return isinstance(value, float) and f"{value:.7g}" == f"{float(number):.7g}"
+
+
 def _compare(value, sign, limit):
     if not isinstance(value, pd.Timestamp):
         return _SIGNS[sign](value, float(limit))
@@ -81,6 +85,8 @@ def named(label):
 def last_digit(label):
     """A comparison's threshold and the worth of its last digit; None for other labels."""
     if found := re.match(r"[≤<≥>] (-?\d+(?:\.(\d+))?(?:e([-+]\d+))?)\b", label):
+        if not found[2] and abs(float(found[1])) > 2**24:  # a float32 ends in zeros there
+            return float(found[1]), 10.0 ** (len(found[1]) - len(found[1].rstrip("0")))
         return float(found[1]), 10.0 ** (int(found[3] or 0) - len(found[2] or ""))
     return None
 
@@ -116,8 +122,8 @@ class Reader:
         for found, entry in self._entries("Numbers may be codes, from 0, for (.*) in"):
             if entry == feature and value in (levels := found[1].split(", ")):
                 value = float(levels.index(value))
-        for found, entry in self._entries(f"({_NUMBER}) counts as missing in"):
-            if entry == feature and value == float(found[1]):
+        for found, entry in self._entries(r"([-\d].*) counts as missing in"):
+            if entry == feature and any(_reads_as(value, n) for n in found[1].split(" or ")):
                 value = None
         for found, entry in self._entries("A value under (.*) counts as missing in"):
             if entry == feature and value is not None and value < float(found[1]):
@@ -149,7 +155,7 @@ class Reader:
             return _same(value, label)
         words = re.sub(" or (missing|absent)", "", label)
         for verb, number in re.findall(f" (or|except) ({_NUMBER})", words):
-            if value == float(number):
+            if _reads_as(value, number):
                 return verb == "or"
         ranges = re.sub(f" (or|except) {_NUMBER}", "", words).split(" or ")
         return any(

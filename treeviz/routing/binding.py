@@ -75,8 +75,9 @@ class Binding:
         if feature.time_unit:
             return date_numbers(table.column(position), feature.time_unit)
         if feature.levels and not table.all_numbers:
-            return _levels_or_numbers(feature, table, position)
-        values, invalid = table.numbers(position)
+            values, invalid = _levels_or_numbers(feature, table, position)
+        else:
+            values, invalid = table.numbers(position)
         if self.omits_zeros(feature):
             stored = np.zeros(table.n_rows, bool)
             stored[table.native[:, [position]].indices] = True

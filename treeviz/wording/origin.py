@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from treeviz.model.decimals import short_limits
 from treeviz.model.origin import (
     AfterBestRound,
     MissingRule,
@@ -15,6 +16,7 @@ from treeviz.model.origin import (
     VoteWeight,
 )
 from treeviz.model.schema import Coding
+from treeviz.model.splits import any_child
 from treeviz.model.tree import TreeData
 from treeviz.util.text import clean
 from treeviz.wording.numbers import short, shown_value
@@ -106,11 +108,10 @@ def _remarks(tree: TreeData, position: int) -> Iterator[tuple[str, str]]:
             name,
         )
     for value in feature.filled_with:
-        if isinstance(value, float) and not feature.categories:
-            own = (tree.edge_feature == position) & tree.branches.compares
-            value = shown_value(
-                value, shown_thresholds(tree, np.flatnonzero(own), None).value.tolist()
-            )
+        if isinstance(value, float) and feature.categories and not feature.lists_all:
+            value = short(value, 7)  # as edges list the numbers that go against their cuts
+        elif isinstance(value, float) and not feature.categories:
+            value = shown_value(value, _thresholds_to_pass(tree, position))
         yield "Missing values are filled in", f"{name} with {value}"
     if feature.filled_by:
         yield f"{feature.filled_by} estimates missing values of", name
@@ -124,6 +125,14 @@ def _remarks(tree: TreeData, position: int) -> Iterator[tuple[str, str]]:
         yield "The model gives only the codes, from 0, of the categories of", name
     if feature.has_unnamed_hashes:
         yield "Give data to name the hashed categories of", name
+
+
+def _thresholds_to_pass(tree: TreeData, position: int) -> list[float]:
+    """As rules show them, and as edges do unless they say where missing values go."""
+    is_marked = any_child(tree, tree.branches.learned_missing)[tree.shape.parent]
+    edges = np.flatnonzero((tree.edge_feature == position) & tree.branches.compares)
+    on_edges = shown_thresholds(tree, edges, None).value[~is_marked[edges]]
+    return [*on_edges, *short_limits(tree, edges)[1]]
 
 
 def reading_notes(tree: TreeData, signs: Signs) -> list[str]:

@@ -149,6 +149,10 @@ def _probes(
         return
     if listed := [*feature.categories, *feature.missing_values]:
         yield "listed", Probe(source, listed, splits)
+    if compares and listed:  # a step that is flat there treats their neighbours as it does them
+        around = [value + side * max(abs(value), 1) * 0.3 for value in listed for side in (-1, 1)]
+        inside = [value for value in around if feature.floor is None or value > feature.floor]
+        yield "around", Probe(source, inside, splits, may_be_refused=True)
     odd: dict[str, Any] = {} if feature.filled_by else {"missing": math.nan}
     if not compares:
         odd |= {"unseen": stranger_among(feature.categories)}

@@ -25,6 +25,9 @@ from treeviz.tables.columns import ArrayColumn, holds_numbers
 from treeviz.tables.table import Table
 from treeviz.util.columns import Array, Coded, objects
 
+_UNDERFLOWS = 1e-30  # a step may turn such a number into zero, but no table holds one
+_SAME_NUMBER = 1e-5
+
 
 class CannotRestate(Exception):
     """A step refused the values that were sent through it."""
@@ -82,7 +85,7 @@ class Restater:
             self._thresholds(column, sides)
             feature = self._with_missing_numbers(feature, column, old, nodes)
             feature = self._with_floor(feature, column, sides)
-        self._missing(column, nodes, sides)
+        self._missing(column, nodes, sides, self._splits_at_fill(feature, sides))
         return feature
 
     def _children(self, column: TracedColumn, nodes: Array, raw: list[Any]) -> Array | None:
@@ -143,7 +146,7 @@ class Restater:
         found: set[float] = set()
         if markers:
             raw = np.append(markers, last_at_most(column.forward, np.array(markers)))
-            raw = raw[np.isfinite(raw)]
+            raw = raw[np.isfinite(raw) & ((raw == 0) | (np.abs(raw) > _UNDERFLOWS))]
             found = set(raw[np.isin(column.forward(raw), markers)].tolist())
         if found and (column.filled_with or column.met_missing):
             # Imputed values may go one way and these the other, so they are listed by value.
@@ -174,7 +177,15 @@ class Restater:
         )
         self.branches = replace(self.branches, members=self.branches.members.put(sides, members))
 
-    def _missing(self, column: TracedColumn, nodes: Array, sides: Array) -> None:
+    def _splits_at_fill(self, feature: Feature, sides: Array) -> Array:
+        """Where the number that is filled in is the threshold too, it shows a reader no side."""
+        found = np.zeros(sides.shape[1], bool)
+        for value in feature.filled_with if self.branches.comparison[sides[0, 0]] else ():
+            found |= np.isclose(self.branches.threshold[sides[0]], value, _SAME_NUMBER, 0)
+            found |= np.isclose(feature.categories, value, _SAME_NUMBER, 0).any()
+        return found
+
+    def _missing(self, column: TracedColumn, nodes: Array, sides: Array, unclear: Array) -> None:
         """What an imputer fills in is said once, so only other missing values mark edges."""
         branches, children = self.branches, self._children(column, nodes, [math.nan])
         passes_through = column.categories is None and not column.filled_with
@@ -182,7 +193,7 @@ class Restater:
         taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]
         branches.takes_missing[sides] = taken
         branches.learned_missing[sides] = taken & (
-            learned | column.met_missing | column.is_indicator
+            learned | unclear | column.met_missing | column.is_indicator
         )
 
 

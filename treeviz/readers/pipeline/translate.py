@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -23,7 +24,6 @@ from treeviz.util.columns import Coded
 class _Disputes(NamedTuple):
     """What the several uses of one raw column differ in."""
 
-    markers: bool
     fill: bool
     floor: bool
 
@@ -149,6 +149,7 @@ class _Translator:
                     features[position] = restater.feature(position, columns[feature.column])
             except (CannotRestate, ValueError, TypeError):
                 failed.add(feature.column)
+        failed |= {tree.features[at].column for at in _with_disputed_markers(features)}
         merged = Coded.of(features)
         # A linear leaf's weights apply to the encoded values.
         linear = {
@@ -175,7 +176,6 @@ def _with_one_story(columns: list[TracedColumn]) -> Iterator[TracedColumn]:
         uses.setdefault(column.source, []).extend([column] * (not column.is_indicator))
     disputed = {
         source: _Disputes(
-            len({c.missing_values for c in own}) > 1,
             len({c.filled_with for c in own}) > 1,
             len({c.floor for c in own}) > 1,
         )
@@ -187,7 +187,14 @@ def _with_one_story(columns: list[TracedColumn]) -> Iterator[TracedColumn]:
             column = replace(column, filled_with=(), met_missing=True)
         if disputes.floor:
             column = replace(column, under_floor_is_missing=False)
-        yield column.as_encoded() if disputes.markers and column.missing_values else column
+        yield column
+
+
+def _with_disputed_markers(features: Sequence[Feature]) -> list[int]:
+    """Features that take some number for missing, where another use of their column does not."""
+    raw = {at: f for at, f in enumerate(features) if f.column >= 0 and not f.made_by}
+    ways = Counter(column for column, _ in {(f.column, f.missing_values) for f in raw.values()})
+    return [at for at, f in raw.items() if f.missing_values and ways[f.column] > 1]
 
 
 def _unknown(names: Any, count: int, maker: str) -> list[TracedColumn]:
