@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
 from browser import CHROMIUM, chromium
@@ -190,6 +191,22 @@ def test_selecting_shows_the_rule_counts_and_chart(visit):
     ).count() > 10 and "row's value: 1" in page.text_content("#node-picture")
     page.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == "if petal width (cm) > 0.8"
+
+
+def test_a_folded_node_has_no_rule_of_its_own(visit):
+    page = visit(fitted(load_iris)[0], max_depth=1)
+    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
+    rule = page.text_content("#rule")
+    assert rule.startswith("if petal width (cm) > 0.8") and "8 leaves are hidden" in rule
+    assert "then" not in rule
+
+
+def test_a_row_with_a_missing_value_meets_its_own_leafs_rule(visit):
+    model = DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "b", "b"])
+    page = visit(model, row=[np.nan])
+    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
+    assert page.text_content("#rule").startswith("if (feature 0 > 1.5 or missing)\nthen b")
+    assert "> 1.5 or missing" in page.text_content("#node-2")
 
 
 def test_keyboard(visit):

@@ -123,6 +123,18 @@ def test_rules_for_a_default_beside_thresholds():
     assert str(treeviz.load(source).rules()[2]) == "if (5 < x ≤ 10 or missing) then middle"
 
 
+def test_a_value_beside_thresholds_is_left_out_of_their_rules():
+    rules = treeviz.load({"x": {0: "none", "<=5": "few", ">5": "many"}}).rules()
+    assert [rule.premise for rule in rules] == ["x is 0", "(x ≤ 5 except 0)", "x > 5"]
+
+
+def test_equality_keys_read_plainly_with_or_without_a_branch_for_missing_values():
+    branches = {"=M": "a", "!=M": "b"}
+    assert outline({"sex": branches})[1:] == ["is M → a", "is not M → b"]
+    tree = treeviz.load({"sex": {**branches, None: "c"}})
+    assert tree.predict([{"sex": "M"}, {"sex": "F"}, {"sex": None}]).tolist() == ["a", "b", "c"]
+
+
 def test_names_are_never_edited():
     source = {"was never late <= 1": [{"was never late <= 2": ["a", "b"]}, "c"]}
     assert str(treeviz.load(source).rules()[1]) == "if was never late has no possible value then b"

@@ -10,6 +10,7 @@ import os
 import re
 from functools import cached_property
 
+import jsonschema
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from scipy import sparse
 from sklearn.utils.class_weight import compute_sample_weight
 
 import treeviz
+from support import ROOT
 from treeviz.cli import command
 from truth.awkward import N_TRAINING
 from truth.cases import case_of
@@ -28,6 +30,9 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 _FIRST = int(os.environ.get("TRUTH_FIRST", "0"))
 SEEDS = range(_FIRST, _FIRST + int(os.environ.get("TRUTH_CASES", "96")))
+SCHEMA = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "docs" / "portable-format.schema.json").read_bytes())
+)
 
 
 class Trial:
@@ -38,6 +43,8 @@ class Trial:
             columns["city"] = ["None" if c is None else as_read(c) for c in case.table["city"]]
         self.rows = [dict(zip(columns, row)) for row in zip(*columns.values())]
         self.known = {name: set(values[:N_TRAINING]) for name, values in columns.items()}
+        for name in case.table.select_dtypes("category"):
+            self.known[name] |= set(case.table[name].cat.categories)
 
     @cached_property
     def rules(self):
@@ -120,9 +127,10 @@ def check_rules(trial):
         return (is_met or (is_met is None and has_gaps)) and not any(verdicts.values())
 
     for row, leaf in zip(trial.rows, trial.case.leaves):
-        # Rules know no table, so they may tell a float32 from the decimal that it prints as.
-        in_full = {"single": float(np.float32(row["single"]))} if row.get("single") else {}
-        assert leads_to(leaf, row) or leads_to(leaf, row | in_full), row
+        # Rules say that they are true to 7 digits, and only these two columns have more.
+        long = [name for name in ("noise", "single") if row.get(name)]
+        nudged = (row | {name: row[name] * by} for name in long for by in (1 - 3e-7, 1 + 3e-7))
+        assert leads_to(leaf, row) or any(leads_to(leaf, near) for near in nudged), row
 
 
 def check_explanations(trial):
@@ -216,7 +224,8 @@ def check_every_way_in(trial, folder):
     np.testing.assert_array_equal(tree.apply(case.table), case.leaves)
     if not trial.is_in_raw_terms:
         return
-    portable = treeviz.load(json.loads(tree.to_json()))
+    SCHEMA.validate(document := json.loads(tree.to_json()))
+    portable = treeviz.load(document)
     try:
         np.testing.assert_array_equal(portable.apply(case.given), case.leaves)
     except treeviz.TreevizError as error:  # only the live steps know which type they compute in

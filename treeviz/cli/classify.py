@@ -87,17 +87,19 @@ class _Run:
         names = list(layout.names or (f"column {position}" for position in range(layout.width)))
         # An earlier run's column is kept, under another name.
         names = [f"earlier {name}" if name_key(name) == "prediction" else name for name in names]
-        # A missing column must fail before there is any output.
         Binding(self.tree, self._inputs(self.file.table([[""] * layout.width]))).require_columns()
-        yield csv_text([[*names, "prediction"]], verbatim)
+        header = [[*names, "prediction"]]  # held back, so that a refused table gives no output
         for batch in self.file.batches():
             if batch.rows:
                 for row, prediction in zip(batch.rows, self._predictions(batch)):
                     row.append(prediction)
-                yield csv_text(batch.rows, verbatim)
+                yield csv_text(header + batch.rows, verbatim)
+                header = []
                 gc.collect(0)  # the command runs without the collector, but memory must stay level
                 self._show_progress()
         self._clear_progress()
+        if header:
+            yield csv_text(header, verbatim)
 
     def _inputs(self, table: Table) -> Table:
         return table if self.target is None else table.without(self.target)

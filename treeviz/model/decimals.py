@@ -76,8 +76,9 @@ def short_decimals(cut: Array, window: Window, is_a_value: Array, is_sure: Array
     A decimal above such a cut is right if it is that very value, and may be wrong if it is only
     near it. So it is used only where `is_sure`, and otherwise one below the cut is.
     """
-    low = np.where(is_a_value & is_sure, np.nextafter(cut, np.inf), window.low)
-    high = np.where(is_a_value & ~is_sure, cut, window.high)
+    first_high = np.nextafter(cut, np.inf)
+    low = np.where(is_a_value & is_sure, first_high, window.low)
+    high = np.where(is_a_value & ~is_sure, first_high, window.high)
     return shortest_between(low, high, cut)[0]
 
 

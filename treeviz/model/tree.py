@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ class LivePipeline(NamedTuple):
     transform: Callable[[Any], Any]
     tree: TreeData
     features: tuple[Feature, ...]  # that tree's, named for the steps that make them
+    categories: Mapping[int, tuple[Any, ...]]  # those that its encoders know, by raw column
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.model.schema import Feature
 from treeviz.model.tree import LivePipeline, TreeData
 from treeviz.tables.columns import ListColumn
 from treeviz.tables.intake import as_table
@@ -34,15 +33,15 @@ def as_frame(tree: TreeData, table: Table, positions: Sequence[int]) -> Any:
     """The table's columns at these positions, typed as the Pipeline's steps expect them."""
     import pandas  # optional, and only a live Pipeline needs it
 
-    listing = {f.column: f for f in tree.features if f.categories and not f.made_by}
-    columns = {i: _typed(table, at, listing.get(i)) for i, at in enumerate(positions)}
+    known = {f.column: f.categories for f in tree.features if f.categories and not f.made_by}
+    known |= tree.pipeline.categories if tree.pipeline else {}
+    columns = {i: _typed(table, at, known.get(i, ())) for i, at in enumerate(positions)}
     names = tree.inputs.names or table.names or range(table.width)
     return pandas.DataFrame(columns).set_axis(list(names), axis=1)
 
 
-def _typed(table: Table, position: int, feature: Feature | None) -> Any:
+def _typed(table: Table, position: int, known: Sequence[Any]) -> Any:
     column = table.column(position)
-    known = feature.categories if feature else ()
     if not table.is_text:
         if not isinstance(column, ListColumn):
             return column.cells()

@@ -62,6 +62,8 @@ def as_column(source: Any, beside: Table) -> Table | None:
     array = _unmasked(source) if hasattr(source, "shape") else np.array(source, object)
     if array.shape not in ((n := beside.n_rows + len(beside.empty_rows),), (n, 1)):
         return None
+    if array.dtype == object and any(isinstance(cell, list | tuple) for cell in array.ravel()):
+        return None
     return _from_array(np.delete(array.reshape(n, 1), beside.empty_rows, axis=0))
 
 

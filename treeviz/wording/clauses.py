@@ -83,8 +83,10 @@ class ClauseWording:
         text = f"{name} {signs.under(included)} {high}"
         if interval.low == -math.inf:
             return text
-        low, included = self.cuts.floor(position, interval)
-        return f"{low} {signs.under(included)} {text}"
+        low, low_included = self.cuts.floor(position, interval)
+        if low == high and included and low_included:
+            return f"{name} is {low}"
+        return f"{low} {signs.under(low_included)} {text}"
 
     def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
         """The words, and whether they hold an "or"."""

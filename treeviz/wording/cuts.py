@@ -32,11 +32,10 @@ class CutWording:
     """Knows the words for the cuts of some edges; any other cut is written in full."""
 
     def __init__(self, tree: TreeData, edges: Array, words: Iterable[CutWords]) -> None:
-        branches = tree.branches
-        cuts = boundaries(
-            branches.comparison[edges], branches.threshold[edges], tree.inputs.precision
-        )
-        self._known = dict(zip(zip(tree.edge_feature[edges].tolist(), cuts.tolist()), words))
+        comparison, threshold = tree.branches.comparison[edges], tree.branches.threshold[edges]
+        cuts = boundaries(comparison, threshold, tree.inputs.precision).tolist()
+        keys = zip(tree.edge_feature[edges].tolist(), cuts, ties_go_high(comparison).tolist())
+        self._known = dict(zip(keys, words))
 
     @staticmethod
     def for_rules(tree: TreeData, edges: Array, gaps: Gaps | None = None) -> "CutWording":
@@ -58,9 +57,12 @@ class CutWording:
 
     def floor(self, feature: int, interval: Interval) -> tuple[str, bool]:
         """The low end's text, and whether that number is included."""
-        text, ties = self._known.get((feature, interval.low)) or CutWords(exact(interval.low))
-        return text, interval.low_included if ties is None else ties
+        return self._words(feature, interval.low, interval.low_included)
 
     def ceiling(self, feature: int, interval: Interval) -> tuple[str, bool]:
-        text, ties = self._known.get((feature, interval.high)) or CutWords(exact(interval.high))
-        return text, interval.high_included if ties is None else not ties
+        text, goes_high = self._words(feature, interval.high, not interval.high_included)
+        return text, not goes_high
+
+    def _words(self, feature: int, cut: float, goes_high: bool) -> tuple[str, bool]:
+        text, ties = self._known.get((feature, cut, goes_high)) or CutWords(exact(cut))
+        return text, goes_high if ties is None else ties

@@ -65,6 +65,8 @@ def rule_notes(tree: TreeData, signs: Signs) -> list[str]:
         notes += [note_text(note, signs) for note in tree.origin.notes]
     if tree.inputs.precision is Precision.FLOAT32:
         notes.append("The model compares values as float32, to about 7 digits")
+    elif tree.branches.short_threshold is not None and tree.branches.compares.any():
+        notes.append("Thresholds are in the raw columns' units, to about 7 digits")
     if rule := missing_rule_text(tree.origin.missing_rules, signs):
         notes.append(f"Where no rule names it, a missing value takes {rule}")
     return [one_line(note) for note in notes if note]

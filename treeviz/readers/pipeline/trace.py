@@ -69,6 +69,7 @@ class TracedColumn:
 class Tracer:
     def __init__(self) -> None:
         self.samples: dict[int, Any] = {}  # for some raw columns, a value that the steps accept
+        self.categories: dict[int, tuple[Any, ...]] = {}  # of the raw columns that are encoded
 
     def trace(self, step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
         # By exact name, since a subclass may transform in any way.
@@ -105,13 +106,21 @@ class Tracer:
         if kind == "MissingIndicator":
             return _indicators(step, columns)
         if kind in _ENCODERS:
-            self._note_samples(columns, [known[0] for known in step.categories_])
+            self._note_categories(columns, step.categories_)
             return _encoded(step, columns)
         if hasattr(step, "build_analyzer"):
             self._note_samples(columns, ["word"] * len(columns))
         return [
             TracedColumn(name, None, made_by=type(step).__name__) for name in _names(step, columns)
         ]
+
+    def _note_categories(self, columns: list[TracedColumn], lists: list[Array]) -> None:
+        for column, known in zip(columns, lists):
+            if column.source is not None and column.keeps_values:
+                self.samples[column.source] = known[0]
+                if known.dtype.kind not in "Mm":
+                    present = (v for v in known.tolist() if v is None or not is_missing(v))
+                    self.categories[column.source] = tuple(present)
 
     def _note_samples(self, columns: list[TracedColumn], values: list[Any]) -> None:
         for column, value in zip(columns, values):

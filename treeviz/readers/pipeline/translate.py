@@ -21,6 +21,14 @@ from treeviz.readers.pipeline.trace import TracedColumn, Tracer, Untraceable
 from treeviz.util.columns import Coded
 
 
+class _Attempt(NamedTuple):
+    """A tree in raw terms, with sets of encoded columns."""
+
+    tree: TreeData
+    failed: set[int]  # they could not be put in those terms
+    disputed: set[int]  # they take a number for missing, and another use of the column does not
+
+
 class _Disputes(NamedTuple):
     """What the several uses of one raw column differ in."""
 
@@ -65,10 +73,13 @@ class _Translator:
             warnings.simplefilter("ignore")
             columns = self._columns(tree.inputs)
             while True:
-                restated, failed = self._restated(tree, columns)
+                restated, failed, disputed = self._restated(tree, columns)
                 wrong, under_floor = self._disagreeing(tree, restated, columns)
-                if not (failed or wrong or under_floor):
+                if not (failed or wrong or under_floor or disputed):
                     return restated
+                for at in disputed:  # first, its edges list that number by value
+                    failed |= {at} if columns[at].met_missing else set()
+                    columns[at] = replace(columns[at], met_missing=True)
                 for at in under_floor:
                     columns[at] = replace(columns[at], under_floor_is_missing=False)
                 for at in failed | wrong:
@@ -130,8 +141,7 @@ class _Translator:
     def _zero_is_missing(self, tree: TreeData) -> bool:
         return tree.inputs.sparse_is_missing and bool(self.inputs.names) and self._prober.is_sparse
 
-    def _restated(self, tree: TreeData, columns: list[TracedColumn]) -> tuple[TreeData, set[int]]:
-        """The tree in raw terms, and the encoded columns that could not be put in them."""
+    def _restated(self, tree: TreeData, columns: list[TracedColumn]) -> _Attempt:
         encoded = tuple(
             replace(f, name=(c := columns[f.column].as_encoded()).name, made_by=c.made_by)
             if f.column >= 0
@@ -149,7 +159,7 @@ class _Translator:
                     features[position] = restater.feature(position, columns[feature.column])
             except (CannotRestate, ValueError, TypeError):
                 failed.add(feature.column)
-        failed |= {tree.features[at].column for at in _with_disputed_markers(features)}
+        disputed = {tree.features[at].column for at in _with_disputed_markers(features)}
         merged = Coded.of(features)
         # A linear leaf's weights apply to the encoded values.
         linear = {
@@ -164,9 +174,9 @@ class _Translator:
             outcomes=replace(tree.outcomes, linear=linear),
             inputs=self.inputs,
             origin=_origin(tree.origin, merged.values),
-            pipeline=LivePipeline(self.transform, tree, encoded),
+            pipeline=LivePipeline(self.transform, tree, encoded, self.tracer.categories),
         )
-        return restated, failed
+        return _Attempt(restated, failed, disputed)
 
 
 def _with_one_story(columns: list[TracedColumn]) -> Iterator[TracedColumn]:
@@ -191,7 +201,6 @@ def _with_one_story(columns: list[TracedColumn]) -> Iterator[TracedColumn]:
 
 
 def _with_disputed_markers(features: Sequence[Feature]) -> list[int]:
-    """Features that take some number for missing, where another use of their column does not."""
     raw = {at: f for at, f in enumerate(features) if f.column >= 0 and not f.made_by}
     ways = Counter(column for column, _ in {(f.column, f.missing_values) for f in raw.values()})
     return [at for at, f in raw.items() if f.missing_values and ways[f.column] > 1]

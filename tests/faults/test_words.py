@@ -1,0 +1,173 @@
+"""Every word and number in a picture, a rule or an explanation is true."""
+
+import lightgbm
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from scipy import sparse
+from sklearn import datasets
+from sklearn.ensemble import RandomTreesEmbedding
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treeviz
+from support import outline
+from truth.reader import Reader, read_outline
+
+
+def classifier(values, y, **settings):
+    table = pd.DataFrame(values if isinstance(values, dict) else {"x": values})
+    return DecisionTreeClassifier(random_state=0, **settings).fit(table, y)
+
+
+def premises(source):
+    return [rule.premise for rule in treeviz.load(source).rules()]
+
+
+LOANS = {"x": [0] * 900 + [1] * 100}
+DEFAULTS = np.array(["Default"] * 9 + ["Paid"] * 891 + ["Default"] * 15 + ["Paid"] * 85)
+
+
+def test_class_weights_leave_the_true_rate():
+    tree = treeviz.load(classifier(LOANS, DEFAULTS, class_weight="balanced"))
+    assert "> 0.5 → Default (n=100, 15%)" in outline(tree)
+    assert str(tree.rules()[1]).endswith("Default (n=100, 15%)")
+    assert "Default (leaf #2, n=100, 15%)" in str(tree.explain({"x": 1}))
+
+
+def test_other_weights_are_named_beside_the_number():
+    weights = np.random.default_rng(0).uniform(1, 9, 1000)
+    tree = treeviz.load(DecisionTreeClassifier().fit(pd.DataFrame(LOANS), DEFAULTS, weights))
+    for text in (outline(tree)[2], str(tree.rules()[1]), str(tree.explain({"x": 1}))):
+        assert text.endswith("% weighted)")
+
+
+def test_a_folded_node_is_scored_on_the_class_that_it_shows():
+    table = pd.DataFrame({"x": np.arange(100)})
+    model = classifier({"x": table["x"]}, [0] * 50 + [1] * 20 + [2] * 10 + [1] * 20)
+    target = [0] * 50 + [2] * 50
+    assert outline(model, data=table, target=target, max_depth=1)[2].startswith(
+        "> 49.5 → 1 (n=50, 0% right)"
+    )
+
+
+def test_an_imputers_fill_is_said_once():
+    table = pd.DataFrame({"rate": [*range(100), *[np.nan] * 10], "full": 1.0})
+    y = table["rate"].between(60, 80)
+    model = make_pipeline(SimpleImputer(), DecisionTreeClassifier(random_state=0)).fit(table, y)
+    assert "or missing" not in "".join(outline(model))
+    assert "Missing values are filled in: rate with 49.5" in outline(model)
+    marked = [line for line in outline(model, data=table) if "or missing" in line]
+    assert marked == ["≤ 59.5 or missing → False (n=70)"]
+
+
+def test_xgboost_exact_on_complete_data_marks_no_edge():
+    rows, y = datasets.load_iris(return_X_y=True)
+    model = xgboost.XGBRegressor(n_estimators=3, tree_method="exact").fit(rows, y)
+    assert "or missing" not in "".join(outline(model))
+
+
+def test_an_edge_names_only_the_categories_that_can_arrive():
+    table = pd.DataFrame({"grade": list("ABCDEFGHIJKLMNOPQRST") * 3})
+    model = make_pipeline(OrdinalEncoder(), DecisionTreeClassifier()).fit(
+        table, table["grade"] == "I"
+    )
+    assert "is I → True (n=3)" in outline(model)
+    for words, last in ((["Lima"] * 3 + ["Oslo"] * 2 + ["Lagos"], "Lagos"), (["no", "yes"], "yes")):
+        encoder = OneHotEncoder(drop="if_binary" if last == "yes" else None)
+        model = make_pipeline(encoder, DecisionTreeClassifier()).fit(
+            pd.DataFrame({"w": words}), words
+        )
+        assert f"is {last} → {last} (n=1)" in outline(model)
+
+
+def test_absent_entries_of_a_sparse_matrix_are_seen_to_go_somewhere():
+    rows = sparse.csr_matrix(np.array([[0.0], [1.0]] * 20))
+    model = xgboost.XGBRegressor(n_estimators=1).fit(rows, [0, 1] * 20)
+    [zeros] = [line for line in outline(model, data=rows) if "→ -" in line]
+    assert "absent" in zeros
+    text = "\n".join(outline(model))
+    assert "absent sparse entry takes" in text or "missing → -" in text
+
+
+def test_typed_and_short_thresholds_are_shown_whole():
+    assert outline({"lat": {"<=47.61035": "a", ">47.61035": "b"}})[1] == "≤ 47.61035 → a"
+    assert outline(classifier([119.92, 119.96], [0, 1]))[1].startswith("≤ 119.94 →")
+
+
+def latitudes(return_X_y):
+    rng = np.random.default_rng(0)
+    return np.round(47.6101 + rng.integers(0, 60, (300, 2)) / 1e4, 4), rng.integers(0, 3, 300)
+
+
+@pytest.mark.parametrize(
+    "loader", [datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer, latitudes]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_thresholds_as_drawn_send_every_training_row_to_its_leaf(loader, seed):
+    rows, y = loader(return_X_y=True)
+    model = DecisionTreeClassifier(random_state=seed).fit(rows, y)
+    root, notes = read_outline(treeviz.render(model, direction="right", width=1000))
+    reader, numbers = Reader(notes, {}), {id(node): at for at, node in enumerate(root.walk())}
+    for row, leaf in zip(rows.tolist(), model.apply(rows)):
+        node = root
+        while node.children:
+            node = reader.child(node, row[int(node.heading.removeprefix("feature "))])
+        assert numbers[id(node)] == leaf
+
+
+def test_rules_give_the_shortest_decimal_with_the_operator_that_suits_it():
+    for values, rule in (([16.09, 16.13], "x < 16.11"), ([2, 3], "x ≤ 2.5")):
+        model = classifier(values, [0, 1])
+        assert premises(model)[0] == rule
+        on_the_cut = pd.DataFrame({"x": [float(rule.split()[-1])]})
+        assert model.predict(on_the_cut)[0] == ("<" in rule)
+
+
+def test_a_row_right_on_a_threshold_turns_the_operator():
+    lines = outline(classifier([16.09, 16.13], [0, 1]), row={"x": 16.11})
+    assert [line.split(" →")[0].removeprefix("▶ ") for line in lines if "→" in line] == [
+        "< 16.11",
+        "≥ 16.11",
+    ]
+
+
+def test_close_leaves_and_rates_are_told_apart():
+    lines = outline(DecisionTreeRegressor().fit([[0], [1]], [104.95, 105.04]))
+    assert lines[1:3] == ["≤ 0.5 → 104.95 (n=1)", "> 0.5 → 105.04 (n=1)"]
+    events = [1] * 5 + [0] * 4995 + [1] * 23 + [0] * 4977
+    lines = outline(classifier([0] * 5000 + [1] * 5000, events))
+    assert lines[1:3] == ["≤ 0.5 → 0 (n=5000, 99.9%)", "> 0.5 → 0 (n=5000, 99.54%)"]
+
+
+def test_a_rows_caption_and_value_read_as_what_they_are():
+    table = pd.DataFrame({"x": np.arange(100) + 145})
+    lines = outline(classifier({"x": table["x"]}, [3] * 50 + [8] * 50), data=table, row=75)
+    assert lines[0] == "Row 75: predicted 8" and "row's value: 220" in lines[1]
+
+
+def test_an_embedding_predicts_nothing():
+    rows = datasets.load_iris().data
+    model = RandomTreesEmbedding(n_estimators=2, max_depth=2, random_state=0).fit(rows)
+    assert treeviz.load(model).predict(rows).tolist() == model.apply(rows)[:, 0].tolist()
+    assert "predicts nothing" in "".join(outline(model))
+
+
+@pytest.mark.parametrize(
+    ("settings", "index", "includes_base"),
+    [
+        ({}, 0, True),
+        ({}, 1, False),
+        ({"boosting": "rf", "subsample": 0.5, "subsample_freq": 1}, 1, True),
+    ],
+)
+def test_lightgbms_base_score_is_named(settings, index, includes_base):
+    rows, y = datasets.load_iris(return_X_y=True)
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1, **settings).fit(rows, y + 100)
+    tree = treeviz.load(model, index=index)
+    assert (tree.predict(rows).min() > 50) == includes_base
+    for text in (treeviz.render(tree), str(tree.rules()), str(tree.explain(rows[0]))):
+        assert ("base score" in text.lower()) == includes_base
