@@ -33,6 +33,11 @@ class _Rows(NamedTuple):
     class_counts: Sequence[float] | None
 
 
+class _Typed(NamedTuple):
+    value: Any
+    kind: type
+
+
 class _BranchColumns:
     """Branches as flat lists. Keeping a tuple for each would keep the garbage collector busy."""
 
@@ -41,9 +46,7 @@ class _BranchColumns:
         self.thresholds: list[float] = []
         self.values: list[Any] = []
         self.n_values: list[int] = []
-        self.special: dict[
-            int, Branch
-        ] = {}  # the few that take missing or other values, or a range
+        self.special: dict[int, Branch] = {}  # those for missing or other values, or a range
 
     def add(self, branch: Branch) -> None:
         comparison, threshold, values, missing, other, limit = branch
@@ -59,12 +62,11 @@ class _BranchColumns:
     ) -> tuple[Branches, list[tuple[Any, ...]]]:
         """The branches in the order of `ids`, and the categories listed for each feature."""
         position = np.argsort(ids)
-        # Keyed by type as well, since 1 and True are equal in Python but are drawn differently.
-        known: list[dict[tuple[Any, type], int]] = [{} for _ in range(n_features)]
+        known: list[dict[Any, int]] = [{} for _ in range(n_features)]
         owners = np.repeat(features[position], self.n_values).tolist()
-        codes = (
-            known[f].setdefault((v, type(v)), len(known[f])) for f, v in zip(owners, self.values)
-        )
+        # 1, 1.0 and True are equal in Python but are drawn differently, so the type is in the key.
+        keys = (v if type(v) in (str, int) else _Typed(v, type(v)) for v in self.values)
+        codes = (known[f].setdefault(key, len(known[f])) for f, key in zip(owners, keys))
         members = Coded.of(tuple(islice(codes, count)) if count else () for count in self.n_values)
         branches = replace(
             Branches.blank(len(ids)),
@@ -79,7 +81,9 @@ class _BranchColumns:
             branches.takes_other[at] = branch.other
         if np.isnan(branches.threshold).any():
             raise SourceError("the tree has a threshold that is no number")
-        return branches, [tuple(value for value, _ in each) for each in known]
+        return branches, [
+            tuple(k.value if type(k) is _Typed else k for k in each) for each in known
+        ]
 
 
 class TreeBuilder:

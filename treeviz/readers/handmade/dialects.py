@@ -1,6 +1,6 @@
 """How each dict shape spells one node."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import partial
 from numbers import Real
@@ -33,7 +33,7 @@ _THRESHOLD_KEYS = {"threshold", "thresh", "cutoff", "split_value", "split_point"
 class Split(NamedTuple):
     dialect: Dialect
     feature: str | int
-    branches: Sequence[Branch]
+    branches: Iterable[Branch]
     children: Sequence[Any]
     keys: Sequence[Any]  # how the file reaches each child, for messages
 

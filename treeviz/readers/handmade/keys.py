@@ -1,7 +1,7 @@
 """What the keys of a dict of branches mean: values, thresholds, ranges or equality tests."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +22,7 @@ _CHAINED = re.compile(rf"\s*({NUMBER})\s*(<=|<|≤)\s*[^<>≤≥=]+?\s*(<=|<|≤
 _AND_OVER = re.compile(rf"\s*({_PLAIN_NUMBER})\s*\+\s*")
 _EQUALITY = re.compile(r"\s*(==?|!=|≠)\s*([^=\s].*)", re.DOTALL)
 _MOST_BITS = 200
+_WIDE = 1000  # branches
 _TEST_STARTS = frozenset("<>≤≥=!≠[( +-.0123456789")
 
 
@@ -31,7 +32,7 @@ class Malformed(Exception):
 
 def single_value(value: Any, role: str) -> Any:
     """A single value, out of any numpy wrapping."""
-    if type(value) is str or (type(value) is int and value.bit_length() <= _MOST_BITS):
+    if type(value) is str or _is_small_int(value):
         return value
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
@@ -42,12 +43,28 @@ def single_value(value: Any, role: str) -> Any:
     return value
 
 
-def branches_of(keys: list[Any]) -> list[Branch]:
+class _PlainBranches:
+    """Made as they are read, since holding many would keep the garbage collector busy."""
+
+    def __init__(self, keys: list[Any]) -> None:
+        self.keys = keys
+
+    def __iter__(self) -> Iterator[Branch]:
+        return (Branch(Comparison.NONE, 0, (key,)) for key in self.keys)
+
+
+def _is_small_int(value: Any) -> bool:
+    return type(value) is int and value.bit_length() <= _MOST_BITS
+
+
+def branches_of(keys: list[Any]) -> Iterable[Branch]:
     """A branch that tests numbers also lists its own key, for tables that hold that very text."""
-    branches = list(map(_branch, keys))
     if any(isinstance(key, str) and key[:1] in _TEST_STARTS for key in keys):
+        branches = list(map(_branch, keys))
         return _equalities(keys, branches) or _with_ranges(keys, branches)
-    return branches
+    if len(keys) > _WIDE and all(type(key) is str or _is_small_int(key) for key in keys):
+        return _PlainBranches(keys)
+    return list(map(_branch, keys))
 
 
 @lru_cache(maxsize=4096, typed=True)

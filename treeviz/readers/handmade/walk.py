@@ -27,19 +27,22 @@ def read_handmade(root: Any, swap_sides: bool = False) -> TreeData:
     labels: list[Any] = []
     path: list[tuple[Any, Any]] = []  # each split above this node, with the key that led into it
     seen: dict[int, object] | None = {}
+
+    def add_leaf(label: Any, parent: int, branch: Branch) -> None:
+        builder.leaf(label, parent, branch)
+        labels.append(label)
+
     stack = [(root, -1, Branch(), None, 0)]
     while stack:
         node, parent, branch, key, depth = stack.pop()
         if type(node) is str:
-            builder.leaf(node, parent, branch)
-            labels.append(node)
+            add_leaf(node, parent, branch)
             continue
         del path[depth:]
         try:
             parsed = parse(node) if isinstance(node, Mapping) else Leaf(node)
             if isinstance(parsed, Leaf):
-                labels.append(single_value(parsed.label, "a leaf"))
-                builder.leaf(labels[-1], parent, branch)
+                add_leaf(single_value(parsed.label, "a leaf"), parent, branch)
                 continue
         except Malformed as problem:
             raise SourceError(f"{_where(path, key)}: {problem}") from None
@@ -51,8 +54,13 @@ def read_handmade(root: Any, swap_sides: bool = False) -> TreeData:
         split = builder.split(parsed.feature, parent, branch)
         path.append((parsed.feature, key))
         dialects[parsed.dialect] = None
-        children = zip(parsed.children[::-1], parsed.branches[::-1], parsed.keys[::-1])
-        stack += [(child, split, branch, key, depth + 1) for child, branch, key in children]
+        children = zip(parsed.children, parsed.branches, parsed.keys)
+        for child, branch, key in children:
+            if type(child) is not str:
+                waiting = [(child, branch, key), *children]
+                stack += [(c, split, b, k, depth + 1) for c, b, k in reversed(waiting)]
+                break
+            add_leaf(child, split, branch)  # at once, so that a wide split stacks nothing
         if depth >= MAX_DEPTH or split + len(stack) >= MAX_NODES:
             check_size(split + 1 + len(stack), depth + 1)
     if len(dialects) > 1:
