@@ -13,7 +13,11 @@ import pandas as pd
 import pluggy
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
 
 import treeviz
@@ -82,6 +86,36 @@ def axes(seed, folder):
             lambda m=model, s=size: on_axes(lambda ax: treeviz.plot(m, ax, font_size=10), s),
             lambda m=model, s=size: on_axes(lambda ax: plot_tree(m, ax=ax, fontsize=10), s),
         )
+
+
+def pdf(seed, folder):
+    for nodes in (31, 511):
+        model = fitted(nodes, seed)[0]
+        yield (
+            *("PDF", nodes, "export_graphviz + dot", 2),
+            lambda m=model: treeviz.render(m, "pdf"),
+            lambda m=model: through_dot(m, "pdf"),
+        )
+
+
+def pipeline(seed, folder):
+    _, X, y = fitted(127, seed)
+    table = (
+        pd.DataFrame(X)
+        .add_prefix("x")
+        .assign(city=np.array(list("abcdefgh"))[np.arange(len(X)) % 8])
+    )
+    steps = make_column_transformer(
+        (make_pipeline(SimpleImputer(), StandardScaler()), list(table)[:-1]),
+        (OneHotEncoder(handle_unknown="ignore"), ["city"]),
+    )
+    model = make_pipeline(steps, DecisionTreeClassifier(max_leaf_nodes=64, random_state=seed))
+    model.fit(table, y)
+    yield (
+        *("PNG of a Pipeline", 127, "export_graphviz + dot", 2),
+        lambda: treeviz.render(model, "png", dpi=96),
+        lambda: through_dot(model[-1], "png"),
+    )
 
 
 def _against(job, format, peer, theirs, targets):
@@ -215,6 +249,8 @@ def classify(seed, folder):
 
 JOBS = {
     "png": png,
+    "pdf": pdf,
+    "pipeline": pipeline,
     "axes": axes,
     "svg": svg,
     "dot": dot,
