@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import treeviz
-from treeviz.analysis.facts import gather_facts
+from treeviz.analysis.gathering import gather_facts
 from treeviz.plugins.job import Job, Stream
 from treeviz.views.tree.view import TreeView
 

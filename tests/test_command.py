@@ -133,8 +133,7 @@ def test_progress_shows_on_a_terminal_when_the_work_is_long(tree, tmp_path):
     (tmp_path / "t.csv").write_text(saved(ROWS), "utf-8")
     arguments = ["classify", tree, tmp_path / "t.csv", "-o", tmp_path / "out.csv"]
     program = (
-        "import sys, treeviz.cli as c; "
-        "sys.modules['treeviz.cli.classify']._QUIET_SECONDS = {}; c.main()"
+        "import treeviz.cli.classify as c; c._QUIET_SECONDS = {}; import treeviz.cli as t; t.main()"
     )
     assert b"3 rows (100%)" in on_a_terminal(arguments, "stderr", ("-c", program.format(0)))
     assert on_a_terminal(arguments, "stderr", ("-c", program.format(1e9))) == b""

@@ -24,7 +24,6 @@ import treeviz
 from support import SKY, outline, run
 from treeviz import TreevizError
 from treeviz.cli import command
-from treeviz.cli.draw import draw
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -164,7 +163,7 @@ def test_a_closed_pipe_as_windows_reports_it(tmp_path, monkeypatch):
     (tmp_path / "t.json").write_text(json.dumps(SKY))
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Closed(), "utf-8", write_through=True))
     with pytest.raises(BrokenPipeError):
-        draw.callback(**draw.make_context("draw", [str(tmp_path / "t.json")]).params)
+        command.invoke(command.make_context("treeviz", ["draw", str(tmp_path / "t.json")]))
 
 
 def test_outputs_are_all_replaced_or_none_is(tmp_path, monkeypatch):

@@ -1,12 +1,17 @@
 """The user's rows, as they pass through the tree."""
 
+from __future__ import annotations
+
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treeviz.analysis.target import Target
-from treeviz.routing.route import Routed
 from treeviz.util.columns import Array
+
+if TYPE_CHECKING:
+    from treeviz.analysis.target import Target
+    from treeviz.routing.route import Routed
 
 
 class RoutedRows:

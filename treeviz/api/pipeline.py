@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from treeviz.analysis.facts import gather_facts
+from treeviz.analysis.facts import Facts
 from treeviz.api.planning import choose_backends, split_options
 from treeviz.api.reading import read_data, read_tree
 from treeviz.plugins.job import Job, Stream
@@ -40,7 +40,11 @@ def produce(
     results = []
     for (format, stream), (backend, honoured) in zip(outputs, plans):
         shown_data = None if honoured.data is None else data
-        facts = gather_facts(tree, honoured.row, shown_data, honoured.target)
+        facts = Facts(tree)
+        if honoured.row is not None or shown_data is not None:
+            from treeviz.analysis.gathering import gather_facts  # routing is slow to import
+
+            facts = gather_facts(tree, honoured.row, shown_data, honoured.target)
         # Only the backend knows its ruler, so it pulls the next stages through the Job:
         # the facts are worded as a Diagram, which is laid out and then flattened to a Scene.
         job = Job(TreeView(facts, honoured), format, honoured, stream)

@@ -1,7 +1,9 @@
 """A source opened with the installed readers, and given the caller's names."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treeviz.model.naming import name_classes, name_features
 from treeviz.model.sources import Model
@@ -9,11 +11,12 @@ from treeviz.model.tree import TreeData
 from treeviz.plugins.registry import registry
 from treeviz.readers.opening import Opener
 from treeviz.readers.options import LoadOptions
-from treeviz.routing.table_files import wanted_by
 from treeviz.tables.options import TableOptions
-from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError
 from treeviz.util.text import counted
+
+if TYPE_CHECKING:
+    from treeviz.tables.table import Table
 
 
 def read_model(source: Any, options: LoadOptions) -> Model:
@@ -38,6 +41,8 @@ def read_tree(source: Any, options: LoadOptions) -> TreeData:
 
 
 def read_data(path: Path, tree: TreeData, options: TableOptions) -> Table:
-    from treeviz.tables.reading import read_table  # slow to import, and most drawings have no data
+    # These are slow to import, and most drawings have no data.
+    from treeviz.routing.table_files import wanted_by
+    from treeviz.tables.reading import read_table
 
     return read_table(path, wanted_by(tree), options)

@@ -5,20 +5,34 @@ import os
 import signal
 import sys
 import warnings
+from importlib import import_module
 from typing import Any, cast
 
 import click
 
 import treeviz
-from treeviz.cli.classify import classify
-from treeviz.cli.describe import backends, convert, explain, info, rules
-from treeviz.cli.draw import draw
 from treeviz.util.errors import TreevizError, TreevizWarning
 from treeviz.util.text import one_line
 
+_HOMES = {"draw": "draw", "classify": "classify"}
+_HOMES |= dict.fromkeys(("explain", "rules", "info", "convert", "backends"), "describe")
+
+
+class _Commands(click.Group):
+    """Only the one that is run is imported."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_HOMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a misspelled name, click looks among all of them for one to suggest.
+        for name in [cmd_name] if cmd_name in _HOMES else _HOMES:
+            self.add_command(getattr(import_module(f"treeviz.cli.{_HOMES[name]}"), name))
+        return self.commands.get(cmd_name)
+
 
 @click.group(
-    commands=[draw, classify, explain, rules, info, convert, backends],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(treeviz.__version__, prog_name="treeviz")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,7 +17,7 @@ from treeviz.model.sources import FileContent
 from treeviz.model.tree import TreeData
 from treeviz.readers.options import LoadOptions
 from treeviz.tables.options import DECIMAL_FLAG, given_mark
-from treeviz.tables.table import Table
+from treeviz.util.cells import DecimalMark
 from treeviz.util.errors import OptionError
 from treeviz.util.files import refuse_overwrite, write_files
 from treeviz.util.limits import MAX_FILE_BYTES
@@ -49,7 +49,12 @@ def _list_or_pairs(text: str) -> list[str] | dict[str, str]:
     return parts
 
 
-def parse_row(text: str) -> int | Table:
+class TypedRow(NamedTuple):
+    cells: list[str]
+    names: tuple[str, ...] | None
+
+
+def parse_row(text: str) -> int | TypedRow:
     """A position, a JSON object or list, `name=value` pairs, or values in order."""
     if text.strip().isdecimal():
         return int(text)
@@ -66,8 +71,7 @@ def parse_row(text: str) -> int | Table:
         for cell in (values.values() if isinstance(values, dict) else values)
     ]
     names = tuple(values) if isinstance(values, dict) else None
-    table = Table.of_text(1, len(cells), lambda position: [cells[position]], names)
-    return replace(table, ordered=names is None)
+    return TypedRow(cells, names)
 
 
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
@@ -144,11 +148,13 @@ def verbatim_argument() -> Decorator:
 
 def with_decimal(row: Any, decimal: str | None) -> Any:
     """A row that was typed, read with the decimal mark that was given."""
-    if not isinstance(row, Table):
+    if not isinstance(row, TypedRow):
         return row
-    mark = given_mark(decimal) or row.decimal
-    typed = Table.of_text(1, row.width, lambda at: [row.cell(0, at)], row.names, mark)
-    return replace(typed, ordered=row.ordered, decimal_advice=DECIMAL_FLAG)
+    from treeviz.tables.table import Table  # slow to import, and most drawings have no row
+
+    mark = given_mark(decimal) or DecimalMark.LIKELY_POINT
+    typed = Table.of_text(1, len(row.cells), lambda at: [row.cells[at]], row.names, mark)
+    return replace(typed, ordered=row.names is None, decimal_advice=DECIMAL_FLAG)
 
 
 def is_file(output: Path | None) -> bool:

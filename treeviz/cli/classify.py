@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -21,6 +21,7 @@ from treeviz.routing.route import route_table
 from treeviz.routing.table_files import wanted_by
 from treeviz.tables.columns import ArrayColumn
 from treeviz.tables.options import TableOptions
+from treeviz.tables.reading import Batch, TableFile, open_table
 from treeviz.tables.table import Table
 from treeviz.tables.writing import csv_text
 from treeviz.util.errors import OptionError
@@ -29,9 +30,6 @@ from treeviz.util.text import counted, one_line
 from treeviz.views.options import Options
 from treeviz.wording.origin import caveat
 from treeviz.wording.outcomes import meaning
-
-if TYPE_CHECKING:
-    from treeviz.tables.reading import Batch, TableFile
 
 _REASONS_SHOWN = 100
 _QUIET_SECONDS = 0.7
@@ -55,8 +53,6 @@ def classify(
     **given: Any,
 ) -> int:
     """Add a prediction column to a CSV or TSV table."""
-    from treeviz.tables.reading import open_table  # slow to import
-
     reading = LoadOptions(**given)
     tree = arguments.open_tree(source, reading, table)
     if target is not None and not tree.outcomes.kind.is_prediction:

@@ -19,7 +19,6 @@ from treeviz.readers.options import LoadOptions
 from treeviz.routing.route import route_row
 from treeviz.routing.table_files import wanted_by
 from treeviz.tables.options import TableOptions
-from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError, RowError
 from treeviz.util.text import counted, one_line
 from treeviz.wording.origin import place_in_model, reading_notes, which_tree
@@ -42,7 +41,7 @@ _NAMES_LISTED = 30
 def explain(
     source: str,
     table: Path | None,
-    row: int | Table | None,
+    row: int | arguments.TypedRow | None,
     columns: list[str] | None,
     decimal: str | None,
     **given: Any,
@@ -51,7 +50,7 @@ def explain(
     from treeviz.tables.reading import open_table
     from treeviz.wording.explanation import explain_row
 
-    if (table is None) != isinstance(row, Table):
+    if (table is None) != isinstance(row, arguments.TypedRow):
         raise OptionError("give either --row name=value,... or a TABLE")
     tree = arguments.open_tree(source, LoadOptions(**given), table)
     signs = arguments.terminal_signs()

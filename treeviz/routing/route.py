@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from treeviz.model.predictions import predictions_at
 from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
 from treeviz.routing.compiler import program_for
@@ -96,23 +97,6 @@ class Routed(NamedTuple):
             for feature, weight in zip(leaf.features, leaf.weights):
                 total += weight * self.binding.numbers(features[feature]).values[rows]
             found[rows] = np.where(np.isnan(total), found[rows], total)
-
-
-def predictions_at(tree: TreeData, nodes: Array) -> Array:
-    outcomes = tree.outcomes
-    columns = [column.take(nodes) for column in outcomes.values.T]
-    if outcomes.is_class:
-        columns = [
-            _label_array(labels).take(c, mode="clip") for labels, c in zip(outcomes.labels, columns)
-        ]
-        if len({column.dtype.kind for column in columns}) > 1:
-            columns = [column.astype(object) for column in columns]
-    return columns[0] if len(columns) == 1 else np.column_stack(columns)
-
-
-def _label_array(labels: Sequence[Any]) -> Array:
-    kinds = set(map(type, labels))
-    return np.array(labels) if kinds in ({int}, {float}, {bool}) else objects(labels)
 
 
 def route_row(tree: TreeData, row: Any, names: Iterable[str] | None = None) -> Routed:

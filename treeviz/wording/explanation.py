@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from treeviz.analysis.edges import observe_edges
-from treeviz.analysis.facts import Facts, facts_of_row
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.gathering import facts_of_row
 from treeviz.model.predicates import OneOf, Predicate
 from treeviz.routing.route import Routed
 from treeviz.util.cells import is_blank

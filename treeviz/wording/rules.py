@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from treeviz.analysis.regions import walk_regions
+from treeviz.model.predictions import predictions_at
 from treeviz.model.schema import Precision
 from treeviz.model.tree import TreeData
-from treeviz.routing.route import predictions_at
 from treeviz.util.text import one_line
 from treeviz.wording.clauses import ClauseWording, Condition
 from treeviz.wording.counts import support_phrases

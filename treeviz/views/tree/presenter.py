@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.analysis.edges import observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.folding import FoldedTree, Folding, FoldRequest, NodeKind
-from treeviz.routing.route import predictions_at
+from treeviz.model.predictions import predictions_at
 from treeviz.scene.captions import Key
 from treeviz.scene.themes import THEMES
 from treeviz.util.columns import Array, Coded
