@@ -12,15 +12,14 @@ from treeviz.model.questions import LONGEST_TEST, NUMBER, OPERATOR, unquoted
 from treeviz.util.cells import is_missing, loose_key, to_number
 from treeviz.util.errors import quoted
 
-_THRESHOLD = re.compile(rf"\s*({OPERATOR})\s*({NUMBER})\s*")
+# Few trees need all of these, so they are compiled on first use.
+_THRESHOLD = rf"\s*({OPERATOR})\s*({NUMBER})\s*"
 _PLAIN_NUMBER = r"-?\d+(?:\.\d+)?"
-_RANGE = re.compile(
-    rf"\s*({_PLAIN_NUMBER})\s*(?:\.{{2,3}}|[-–—~～…]|to|至|到)\s*({_PLAIN_NUMBER})\s*"
-)
-_BRACKETED = re.compile(rf"\s*([\[(])\s*({NUMBER}|-inf)\s*[,，;]\s*({NUMBER}|\+?inf)\s*([\])])\s*")
-_CHAINED = re.compile(rf"\s*({NUMBER})\s*(<=|<|≤)\s*[^<>≤≥=]+?\s*(<=|<|≤)\s*({NUMBER})\s*")
-_AND_OVER = re.compile(rf"\s*({_PLAIN_NUMBER})\s*\+\s*")
-_EQUALITY = re.compile(r"\s*(==?|!=|≠)\s*([^=\s].*)", re.DOTALL)
+_RANGE = rf"\s*({_PLAIN_NUMBER})\s*(?:\.{{2,3}}|[-–—~～…]|to|至|到)\s*({_PLAIN_NUMBER})\s*"
+_BRACKETED = rf"\s*([\[(])\s*({NUMBER}|-inf)\s*[,，;]\s*({NUMBER}|\+?inf)\s*([\])])\s*"
+_CHAINED = rf"\s*({NUMBER})\s*(<=|<|≤)\s*[^<>≤≥=]+?\s*(<=|<|≤)\s*({NUMBER})\s*"
+_AND_OVER = rf"\s*({_PLAIN_NUMBER})\s*\+\s*"
+_EQUALITY = r"(?s)\s*(==?|!=|≠)\s*([^=\s].*)"
 _MOST_BITS = 200
 _WIDE = 1000  # branches
 _TEST_STARTS = frozenset("<>≤≥=!≠[( +-.0123456789")
@@ -77,8 +76,8 @@ def _branch(key: Any) -> Branch:
     return Branch(values=(key,))
 
 
-def _match(pattern: re.Pattern[str], key: Any) -> re.Match[str] | None:
-    return pattern.fullmatch(key) if isinstance(key, str) and len(key) < LONGEST_TEST else None
+def _match(pattern: str, key: Any) -> re.Match[str] | None:
+    return re.fullmatch(pattern, key) if isinstance(key, str) and len(key) < LONGEST_TEST else None
 
 
 def _equalities(keys: list[Any], branches: list[Branch]) -> list[Branch] | None:

@@ -22,8 +22,9 @@ from treeviz.util.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
 
 # Space, comments, and the fences of a pasted code block.
 _SKIP = r"(?:[\s\ufeff\x1a]++|(?:\#|//|```)[^\r\n]*+|\\\r?\n)*+"
-_PREFIX = re.compile(rf"{_SKIP}(?:[^\W\d][\w.]*+\s*+=)?")
-_TOKEN = re.compile(
+_PREFIX = rf"{_SKIP}(?:[^\W\d][\w.]*+\s*+=)?"
+# Compiled on first use, since plain JSON does not need it.
+_TOKEN = (
     _SKIP
     + r"""(?:
       (?P<mark>[][{}():,;])
@@ -33,8 +34,7 @@ _TOKEN = re.compile(
     | (?:(?:np|numpy|collections)\.)?(?P<name>[^\W\d][\w.]*+)(?P<call>\s*\()?
     | (?P<end>\Z)
     | (?P<other>.)
-    )""",
-    re.VERBOSE | re.DOTALL,
+    )"""
 )
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 _CONSTANTS |= {"true_": True, "false_": False}
@@ -102,9 +102,11 @@ def _from_pairs(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
 
 
 def parse_literal(text: str) -> Any:
-    prefix = _PREFIX.match(text)
+    prefix = re.match(_PREFIX, text)
     stack, after_value, previous = [_Open("")], False, None
-    for token in _TOKEN.finditer(text, prefix.end() if prefix else 0):
+    for token in re.compile(_TOKEN, re.VERBOSE | re.DOTALL).finditer(
+        text, prefix.end() if prefix else 0
+    ):
         kind, top = token.lastgroup or "", stack[-1]
         word, wants_colon = token[kind], top.opener == "{" and len(top.items) % 2 == 1
         try:
