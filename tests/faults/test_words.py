@@ -54,6 +54,12 @@ def test_a_folded_node_is_scored_on_the_class_that_it_shows():
     )
 
 
+def test_a_folded_picture_says_whose_accuracy_it_gives():
+    rows, y = datasets.load_iris(return_X_y=True)
+    lines = outline(DecisionTreeClassifier().fit(rows, y), data=rows, target=y, max_depth=1)
+    assert "100% right for the unfolded tree" in lines
+
+
 def test_an_imputers_fill_is_said_once():
     table = pd.DataFrame({"rate": [*range(100), *[np.nan] * 10], "full": 1.0})
     y = table["rate"].between(60, 80)

@@ -134,6 +134,7 @@ def _without_float32_noise(values: Array, tree: TreeData) -> tuple[Array, Array]
     # Many a float32 has six or seven digits by chance. Those count if most of the tree's do.
     is_half = has_digits(2 * decimals, 7) & has_digits(decimals, 8) & ~has_digits(decimals, 7)
     is_half |= has_digits(2 * decimals, 6) & has_digits(decimals, 7)
+    is_half &= not ties_go_high(tree.branches.comparison).any()  # XGBoost cuts at values
     is_typed = has_digits(decimals, _SHORT + 1) | is_half
     is_typed &= is_typed.sum() >= _MOSTLY * len(values)
     is_short = is_typed | has_digits(decimals, _SHORT)

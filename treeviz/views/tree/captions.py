@@ -62,7 +62,7 @@ def node_keys(
     if not outcomes.kind.is_prediction or outcomes.n_outputs > 1:
         yield Key(f"leaf: {meaning(tree)}", only_without_marks=scale is not None)
     if facts.data:
-        yield from _data_keys(facts.data)
+        yield from _data_keys(facts.data, len(folded.where(NodeKind.FOLDED, NodeKind.REST)) > 0)
     else:
         with_shares = any(len(phrases) > 1 for phrases in words.detail.values)
         yield from map(Key, support_notes(tree, with_shares))
@@ -71,7 +71,7 @@ def node_keys(
     yield from map(Key, reading_notes(tree, signs))
 
 
-def _data_keys(data: RoutedRows) -> Iterator[Key]:
+def _data_keys(data: RoutedRows, is_folded: bool) -> Iterator[Key]:
     target = data.target
     if target and not target.classes and not np.isnan(target.values).all():
         span = " to ".join(told_apart(np.nanmin(target.values), np.nanmax(target.values), DIGITS))
@@ -87,8 +87,9 @@ def _data_keys(data: RoutedRows) -> Iterator[Key]:
     if empty := len(data.routed.binding.table.empty_rows):
         yield Key(f"{counted(empty, 'empty row')} left out")
     [mean] = data.mean_scores(np.zeros(1, np.intp))
+    overall = "for the unfolded tree" if is_folded else "in all"
     if target and not np.isnan(mean):
         if target.classes:
-            yield Key(f"{percents(np.array([mean]))[0]} right in all")
+            yield Key(f"{percents(np.array([mean]))[0]} right {overall}")
         else:
-            yield Key(f"MAE: mean absolute error ({short(mean, 3)} in all)")
+            yield Key(f"MAE: mean absolute error ({short(mean, 3)} {overall})")
