@@ -96,3 +96,10 @@ def test_dates_are_routed_and_shown_as_dates(unit):
         == 1
     )
     assert outline(tree, data=table)[1:3] == ["≤ 2006-10-04 → 0 (n=10)", "> 2006-10-04 → 1 (n=10)"]
+
+
+def test_times_with_a_zone_are_said_to_be_shown_in_utc():
+    table = pd.DataFrame({"at": pd.date_range("2020-01-01", periods=8, freq="h", tz="+09:00")})
+    model = DecisionTreeClassifier().fit(table.astype("int64"), [0] * 4 + [1] * 4)
+    assert "Times are shown in UTC for: at" in outline(model, data=table)
+    assert "at = 2019-12-31 22:00 UTC" in str(treeviz.load(model).explain(table[7:]))

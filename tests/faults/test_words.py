@@ -90,13 +90,14 @@ def test_an_edge_names_only_the_categories_that_can_arrive():
         assert f"is {last} → {last} (n=1)" in outline(model)
 
 
-def test_absent_entries_of_a_sparse_matrix_are_seen_to_go_somewhere():
+@pytest.mark.parametrize("method", ["hist", "exact"])
+def test_absent_entries_of_a_sparse_matrix_are_seen_to_go_somewhere(method):
     rows = sparse.csr_matrix(np.array([[0.0], [1.0]] * 20))
-    model = xgboost.XGBRegressor(n_estimators=1).fit(rows, [0, 1] * 20)
+    model = xgboost.XGBRegressor(n_estimators=1, tree_method=method).fit(rows, [0, 1] * 20)
     [zeros] = [line for line in outline(model, data=rows) if "→ -" in line]
     assert "absent" in zeros
-    text = "\n".join(outline(model))
-    assert "absent sparse entry takes" in text or "missing → -" in text
+    [zeros] = [line for line in outline(model) if "→ -" in line]
+    assert "missing" in zeros
 
 
 def test_typed_and_short_thresholds_are_shown_whole():

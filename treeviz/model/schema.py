@@ -50,6 +50,7 @@ class Feature:
     refusal: str = ""  # the error to give, if rows cannot be routed on it
     levels: tuple[Any, ...] = ()  # words whose positions it may hold, in place of plain numbers
     time_unit: str = ""  # of its numbers, if they stand for dates
+    in_utc: bool = False  # those dates have a zone, which the numbers do not keep
     # The rest are what a Pipeline's steps do with the column.
     lists_all: bool = False  # the categories are all that an encoder met
     filled_with: tuple[Any, ...] = ()  # the one value that an imputer puts for a missing one

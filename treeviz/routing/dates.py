@@ -12,7 +12,7 @@ from treeviz.tables.columns import Column
 from treeviz.tables.table import Numbers
 from treeviz.util.cells import is_blank, to_number
 from treeviz.util.columns import Array
-from treeviz.util.dates import likely_unit, ticks, to_time
+from treeviz.util.dates import has_zone, likely_unit, ticks, to_time
 
 _FAR_BELOW = -3e18
 
@@ -27,7 +27,8 @@ def with_dates(tree: TreeData, columns: Mapping[int, Column]) -> TreeData:
         if feature.time_unit or feature.categories or not len(edges):
             continue
         if unit := column.time_unit or _unit_of_cells(column, tree.branches.threshold[edges]):
-            features[position] = replace(feature, time_unit=unit)
+            in_utc = any(map(has_zone, column.distinct().values))
+            features[position] = replace(feature, time_unit=unit, in_utc=in_utc)
             # numpy turns a missing date into the least integer there is, not into NaN.
             takes_missing[edges] = take_low(tree.branches.comparison[edges])
             # So a split far below every date only sets the missing ones apart.

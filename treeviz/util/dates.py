@@ -1,6 +1,7 @@
 """Dates, which models see as counts of seconds or smaller units since 1970."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any, cast
 
@@ -11,13 +12,20 @@ _YEAR = 365.25 * 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+def _parsed(value: Any) -> Any:
+    if isinstance(value, str) and _ISO.match(value.strip()):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value.strip())
+    return value
+
+
+def has_zone(value: Any) -> bool:
+    return getattr(_parsed(value), "tzinfo", None) is not None
+
+
 def to_time(value: Any) -> np.datetime64 | None:
     """A date, a timestamp or ISO text, in UTC if it has a zone; None for anything else."""
-    if isinstance(value, str) and _ISO.match(value.strip()):
-        try:
-            value = datetime.fromisoformat(value.strip())
-        except ValueError:
-            return None
+    value = _parsed(value)
     if isinstance(value, datetime) and value.tzinfo:
         value = value.astimezone(UTC).replace(tzinfo=None)
     if not isinstance(value, date | np.datetime64):

@@ -118,6 +118,8 @@ def _remarks(tree: TreeData, position: int) -> Iterator[tuple[str, str]]:
     if feature.floor is not None:
         fate = "counts as missing" if feature.under_floor_is_missing else "is out of range"
         yield f"A value under {short(feature.floor, 7)} {fate} in", name
+    if feature.in_utc:
+        yield "Times are shown in UTC for", name
     if feature.levels:
         words = ", ".join(map(str, feature.levels))
         yield f"Numbers may be codes, from 0, for {words} in", name

@@ -28,7 +28,7 @@ def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str
     cell = row.routed.binding.cell(0, feature)
     if tree.branches.compares[split + 1] and not np.isnan(number := row.numbers(position)[0]):
         if feature.time_unit:
-            return date_text(float(number), feature.time_unit)
+            return date_text(float(number), feature.time_unit) + " UTC" * feature.in_utc
         number = row.as_printed(position, float(number))
         text = shown_value(number, [] if math.isnan(threshold) else [threshold])
         return f"{clean(cell)} (code {text})" if cell in feature.levels else text

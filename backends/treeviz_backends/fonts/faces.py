@@ -125,9 +125,12 @@ def chosen_face(font: str) -> Face:
     """From a family's name, a generic name such as "serif", or a font file."""
     if Path(font).suffix.lower() in (".ttf", ".otf", ".ttc"):
         try:
-            return Face(FT2Font(font).family_name, str(Path(font).resolve()))
+            opened = FT2Font(font)
         except _UNREADABLE as error:
             raise OptionError(f"cannot open the font {font}: {error}") from None
+        if not opened.scalable:
+            raise OptionError(f"the font {font} holds only bitmaps; give one that has outlines")
+        return Face(opened.family_name, str(Path(font).resolve()))
     with suppress(ValueError):
         wanted = FontProperties(family=[font], size=10, **_REGULAR)
         path = fontManager.findfont(wanted, fallback_to_default=False, rebuild_if_missing=False)

@@ -115,6 +115,8 @@ class _Booster:
         }
         usually_left, taught = self._missing_sides
         learned = np.isin(feature, list(taught)) | np.isin(np.arange(len(left)), list(chosen))
+        past_every_value = _lies_past_every_value(conditions) & (left >= 0)
+        learned |= past_every_value
         missing_left = np.array(nodes["default_left"], bool)
         splits = BinarySplits(
             left, right, feature, conditions, missing_left, learned, Comparison.BELOW, categories
@@ -129,7 +131,7 @@ class _Booster:
         )
         rule = MissingRule.LOW_BRANCH if usually_left else MissingRule.HIGH_BRANCH
         origin = replace(self._origin(index, values.shape[1] > 1), missing_rules=(rule,))
-        if not learned[left >= 0].all():
+        if past_every_value.any() or not learned[left >= 0].all():
             origin = replace(origin, notes=(*origin.notes, UntaughtMissing(usually_left)))
         return TreeBuilder.from_arrays(splits, outcomes, features, self.inputs, origin)
 
@@ -182,6 +184,16 @@ class _Booster:
             output=group if n_targets > 1 and not vector_leaves else None,
             notes=(AfterBestRound(int(best)),) if late else (),
         )
+
+
+def _lies_past_every_value(thresholds: Array) -> Array:
+    """To set missing values apart, XGBoost cuts a hair over twice the largest value (2.00001 for
+    a column of ones), or with its exact method a millionth under zero.
+    """
+    excess = np.nan_to_num(thresholds) % 2
+    is_over = (thresholds > 1) & (excess > 0) & (excess < 2e-5)
+    found: Array = is_over | np.isclose(thresholds, -1e-6, rtol=0.05, atol=0)
+    return found
 
 
 def _leaf_values(nodes: Mapping[str, Any], conditions: Array, left: Array, right: Array) -> Array:
