@@ -281,4 +281,5 @@ KINDS += [catboost_case if find_spec("catboost") else scikit_learn, scikit_learn
 
 
 def case_of(seed, folder):
+    np.random.seed(seed)  # TargetEncoder shuffles with it
     return KINDS[seed % len(KINDS)](np.random.default_rng(seed), folder)

@@ -63,7 +63,7 @@ def _same(value, name):
 
 
 def _reads_as(value, number):
-    return isinstance(value, float) and f"{value:.7g}" == f"{float(number):.7g}"
+    return isinstance(value, float) and np.float32(value) == np.float32(number)
 
 
 def _compare(value, sign, limit):

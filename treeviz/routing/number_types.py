@@ -8,6 +8,8 @@ from treeviz.model.branches import ties_go_high
 from treeviz.model.tree import TreeData
 from treeviz.routing.binding import Binding
 
+_ROUNDING = 1e-5  # cuts that differ by more may have other values between them
+
 
 def forms_for(binding: Binding) -> list[TreeData]:
     """The tree with each set of cuts that may apply to the table."""
@@ -22,6 +24,7 @@ def forms_for(binding: Binding) -> list[TreeData]:
     # In a mixed table, the type that a step computes in depends on its other columns. But a cut
     # at a training value sends that value high in whichever type it was, so the lower cut serves.
     is_narrow, is_at_a_value = np.isin(tree.edge_feature, narrow), ties_go_high(branches.comparison)
+    is_at_a_value &= np.isclose(branches.threshold, branches.float32_threshold, _ROUNDING, 0)
     lower = np.minimum(branches.threshold, branches.float32_threshold)
     cuts = (
         np.where(is_narrow, np.where(is_at_a_value, lower, either), branches.threshold)

@@ -7,7 +7,7 @@ from treeviz.model.schema import Coding, Feature
 from treeviz.model.splits import closed_features
 from treeviz.model.tree import TreeData
 from treeviz.util.text import one_line, visible
-from treeviz.wording.numbers import short
+from treeviz.wording.numbers import as_float32
 
 _NAMED = (Coding.NAMED_CODE, Coding.PART_NAMED_CODE)
 
@@ -68,7 +68,7 @@ def exceptions(test: Test, arriving: Test = ANY_VALUE) -> str:
     """The values that a test of numbers lists, because they go against its cuts."""
 
     def name(value: Any) -> str:
-        return short(value, 7) if isinstance(value, float) else one_line(visible(value))
+        return as_float32(value) if isinstance(value, float) else one_line(visible(value))
 
     words = []
     for part in parts_of(test):

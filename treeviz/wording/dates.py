@@ -12,6 +12,8 @@ _GRAINS = ("D", "m", "s", "ms", "us")
 def dates_near(count: float, unit: str, round_up: bool = False) -> Iterator[tuple[str, float]]:
     """The time to the day, then to the minute and finer, each with the count that it stands for."""
     time = np.datetime64(round(np.clip(count * UNITS["us"] / UNITS[unit], -4e18, 4e18)), "us")
+    if not round_up and ticks(time, unit) > count:
+        time -= 1
     for grain in _GRAINS:
         rounded = time.astype(f"datetime64[{grain}]")
         rounded += int(round_up and rounded < time)

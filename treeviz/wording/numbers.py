@@ -35,6 +35,13 @@ def exact(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
+def as_float32(value: float) -> str:
+    """Enough digits to tell the value from any other that a float32 can hold."""
+    with np.errstate(over="ignore"):
+        narrowed = float(str(np.float32(value)))
+    return exact(narrowed if math.isfinite(narrowed) else value)
+
+
 def has_digits(values: Array, digits: int) -> Array:
     """Whether each value is, but for noise, a decimal of at most this many significant digits."""
     with np.errstate(all="ignore"):

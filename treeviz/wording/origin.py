@@ -19,7 +19,7 @@ from treeviz.model.schema import Coding
 from treeviz.model.splits import any_child
 from treeviz.model.tree import TreeData
 from treeviz.util.text import clean
-from treeviz.wording.numbers import short, shown_value
+from treeviz.wording.numbers import as_float32, short, shown_value
 from treeviz.wording.signs import UNICODE_SIGNS, Signs
 from treeviz.wording.thresholds import shown_thresholds
 
@@ -104,13 +104,15 @@ def _remarks(tree: TreeData, position: int) -> Iterator[tuple[str, str]]:
         yield f"Made by {feature.made_by}", name
     if feature.missing_values:
         yield (
-            f"{' or '.join(short(v, 7) for v in feature.missing_values)} counts as missing in",
+            f"{' or '.join(map(as_float32, feature.missing_values))} counts as missing in",
             name,
         )
     for value in feature.filled_with:
         if isinstance(value, float) and feature.categories and not feature.lists_all:
-            value = short(value, 7)  # as edges list the numbers that go against their cuts
+            value = as_float32(value)  # as edges list the numbers that go against their cuts
         elif isinstance(value, float) and not feature.categories:
+            printed = float(as_float32(value))
+            value = printed if float(np.float32(printed)) == value else value
             value = shown_value(value, _thresholds_to_pass(tree, position))
         yield "Missing values are filled in", f"{name} with {value}"
     if feature.filled_by:

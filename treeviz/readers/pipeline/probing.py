@@ -70,9 +70,8 @@ class Prober:
                 own = splits[restated.feature[splits] == position]
                 for name, probe in _probes(form, position, own, kind):
                     taken[name, probe.source] += 1  # two features of one column take turns
-                    rounds.setdefault((form, kind, name, taken[name, probe.source]), []).append(
-                        probe
-                    )
+                    turn = taken[name, probe.source]
+                    rounds.setdefault((form, kind, name, turn), []).append(probe)
         for (form, kind, *_), probes in rounds.items():
             self._try(encoded, form, probes, kind, verdicts)
         return verdicts

@@ -126,6 +126,8 @@ class Restater:
         found = raw_cuts(
             column.forward, self.tree.edge_cuts[edges], window, own.threshold[edges], is_a_value
         )
+        if column.loses_digits and not np.allclose(found.cut, found.float32_cut, _SAME_NUMBER, 0):
+            raise CannotRestate
         starts_a_bin = found.short == np.nextafter(found.cut, np.inf)
         strict = (is_a_value | starts_a_bin) & np.isfinite(found.cut)
         takes_low = take_low(own.comparison[sides])

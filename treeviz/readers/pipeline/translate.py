@@ -148,11 +148,8 @@ class _Translator:
             else f
             for f in tree.features
         )
-        restater, features, failed = (
-            Restater(tree, self._zero_is_missing(tree)),
-            list(encoded),
-            set(),
-        )
+        restater = Restater(tree, self._zero_is_missing(tree))
+        features, failed = list(encoded), set[int]()
         for position, feature in enumerate(tree.features):
             try:
                 if feature.column >= 0:
