@@ -41,7 +41,7 @@ class FrameColumn(Column):
         return self.series.to_numpy() if is_plain else ListColumn(self.series.to_list()).cells()
 
     def floats(self) -> Array | None:
-        if self.series.dtype.is_numeric() or self.series.dtype.is_boolean():
+        if self.series.dtype.is_numeric() or self.series.dtype == nw.Boolean:
             return ArrayColumn(self.series.to_numpy()).floats()
         return None
 
