@@ -30,7 +30,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 _FIRST = int(os.environ.get("TRUTH_FIRST", "0"))
 SEEDS = [*range(_FIRST, _FIRST + int(os.environ.get("TRUTH_CASES", "96")))]
-_ONCE_FAILED = [196, 404, 461, 803, 1069, 1340, 1348, 6788, 13263, 14036, 14917, 18428]
+_ONCE_FAILED = [196, 404, 461, 803, 1069, 1340, 1348, 6788, 13263, 14036, 14917, 18428, 32076]
 SEEDS += [seed for seed in _ONCE_FAILED if not _FIRST and seed not in SEEDS]
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "docs" / "portable-format.schema.json").read_bytes())

@@ -150,6 +150,11 @@ class Restater:
             raw = np.append(markers, last_at_most(column.forward, np.array(markers)))
             raw = raw[np.isfinite(raw) & ((raw == 0) | (np.abs(raw) > _UNDERFLOWS))]
             found = set(raw[np.isin(column.forward(raw), markers)].tolist())
+        if markers and column.fitted_on_float32:
+            raw = last_at_most(column.forward, np.array(markers), np.float32).astype(np.float32)
+            raw = raw[np.isfinite(raw) & (np.abs(raw) > _UNDERFLOWS)]
+            if len(raw) and set(raw[np.isin(column.forward(raw), markers)].tolist()) - found:
+                raise CannotRestate  # which number becomes zero depends on its type
         if found and (column.filled_with or column.met_missing):
             # Imputed values may go one way and these the other, so they are listed by value.
             feature = replace(feature, categories=tuple(sorted(found)))

@@ -42,6 +42,7 @@ class TracedColumn:
     filled_with: tuple[Any, ...] = ()  # in raw units
     filled_by: str = ""
     is_indicator: bool = False
+    fitted_on_float32: bool = False
     loses_digits: bool = False  # a power transform that works in float32 may cancel most of them
     floor: Callable[[], float] | None = None  # the least raw value that a logarithm takes
     under_floor_is_missing: bool = True
@@ -95,8 +96,10 @@ class Tracer:
             return columns
         if kind == "FunctionTransformer" and step.func in stages.RISING_FUNCTIONS:
             return [_through_function(step, column) for column in columns]
-        if kind == "PowerTransformer" and step.lambdas_.dtype == np.float32:
-            columns = [replace(column, loses_digits=True) for column in columns]
+        if kind in _RISING and _holds_float32(step):
+            columns = [replace(column, fitted_on_float32=True) for column in columns]
+            if kind == "PowerTransformer":
+                columns = [replace(column, loses_digits=True) for column in columns]
         if kind in _RISING or (kind == "KBinsDiscretizer" and step.encode == "ordinal"):
             return [c.then(step, stages.scaler_stage(step, at)) for at, c in enumerate(columns)]
         if kind == "SimpleImputer":
@@ -129,6 +132,10 @@ class Tracer:
         for column, value in zip(columns, values):
             if column.source is not None and column.keeps_values and value is not None:
                 self.samples.setdefault(column.source, value)
+
+
+def _holds_float32(step: Any) -> bool:
+    return any(isinstance(v, np.ndarray) and v.dtype == np.float32 for v in vars(step).values())
 
 
 def _input_names(step: Any, columns: list[TracedColumn]) -> Any:
