@@ -125,13 +125,17 @@ class Tracer:
             if column.source is not None and column.keeps_values:
                 self.samples[column.source] = known[0]
                 if known.dtype.kind not in "Mm":
-                    present = (v for v in known.tolist() if v is None or not is_missing(v))
-                    self.categories[column.source] = tuple(present)
+                    self.categories[column.source] = _present(known)
 
     def _note_samples(self, columns: list[TracedColumn], values: list[Any]) -> None:
         for column, value in zip(columns, values):
             if column.source is not None and column.keeps_values and value is not None:
                 self.samples.setdefault(column.source, value)
+
+
+def _present(known: Array) -> tuple[Any, ...]:
+    """NaN is routed as missing, but to an encoder None is a category of its own."""
+    return tuple(v for v in known.tolist() if v is None or not is_missing(v))
 
 
 def _holds_float32(step: Any) -> bool:
@@ -219,8 +223,7 @@ def _encoded(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
             encoded.append(TracedColumn(name, None, made_by=type(step).__name__))
             continue
         if column.categories is None:
-            # NaN is routed as missing, but to an encoder None is a category of its own.
-            present = tuple(v for v in known.tolist() if v is None or not is_missing(v))
+            present = _present(known)
             column = replace(column, categories=present, met_missing=len(present) < len(known))
         own_name = "" if names[output].endswith(column.name) else names[output]
         column = replace(column, encoded_name=own_name)
