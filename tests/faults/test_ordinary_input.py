@@ -102,7 +102,6 @@ def cross_validated():
         ),
         (lambda: treeviz.load(xgboost.Booster()), "has no trees; train it first"),
         (lambda: treeviz.load(SurvivalTree()), "SurvivalTree"),
-        (lambda: treeviz.load(cross_validated()), r"boosters\[0\]"),
         (
             lambda: treeviz.load({"x <= 9": ["a", "b"]}).classify({"x": "1,234"}),
             "reads two ways; [^-]*$",

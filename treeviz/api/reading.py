@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from treeviz.model.naming import name_classes, name_features
-from treeviz.model.sources import Model
+from treeviz.model.naming import name_answers, name_classes, name_features
+from treeviz.model.sources import Model, Whole
 from treeviz.model.tree import TreeData
 from treeviz.plugins.registry import registry
 from treeviz.readers.opening import Opener
@@ -28,12 +28,21 @@ def read_model(source: Any, options: LoadOptions) -> Model:
             raise OptionError(
                 f"there is no tree {index}: the source has {counted(model.count, 'tree')}; {span}"
             )
-        found = model.tree(int(index) % model.count)
-        if options.feature_names is not None:
-            found = name_features(found, options.feature_names)
+        found = with_feature_names(model.tree(int(index) % model.count))
         return found if options.class_names is None else name_classes(found, options.class_names)
 
-    return Model(model.count, tree)
+    def with_feature_names(found: TreeData) -> TreeData:
+        names = options.feature_names
+        return found if names is None else name_features(found, names)
+
+    def whole() -> Whole:
+        assert model.whole is not None
+        forest, combination = model.whole()
+        if options.class_names is not None:
+            combination = name_answers(combination, options.class_names)
+        return Whole(forest and with_feature_names(forest), combination)
+
+    return Model(model.count, tree, model.whole and whole)
 
 
 def read_tree(source: Any, options: LoadOptions) -> TreeData:

@@ -1,6 +1,6 @@
 """The left/right arrays that model libraries keep, turned into a Tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -36,7 +36,10 @@ class CategorySplit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class BinarySplits:
-    """One row for each node, in the library's order. Leaves have a negative `left`."""
+    """One row for each node, in the library's order. Leaves have a negative `left`.
+
+    Several trees lie one after another, and each numbers its own nodes from 0.
+    """
 
     left: Array
     right: Array
@@ -46,7 +49,8 @@ class BinarySplits:
     learned_missing: Array | bool
     comparison: Array | Comparison = Comparison.AT_MOST  # that sends a row left
     categories: dict[int, CategorySplit] = field(default_factory=dict)
-    root: int = 0
+    root: Array | int = 0
+    sizes: Sequence[int] = ()  # of the trees, if there are several
 
 
 def binary_tree(
@@ -57,23 +61,23 @@ def binary_tree(
     origin: Origin,
 ) -> TreeData:
     """`features` need only hold the tested features that are more than a plain number."""
-    ids, shape = _preorder(splits)
-    n_nodes, above = len(ids), ids[shape.parent[1:]]
-    is_left = splits.left[above] == ids[1:]
+    rows, ids, shape = _preorder(splits)
+    n_nodes, edges = len(rows), np.flatnonzero(shape.parent >= 0)
+    above, is_left = rows[shape.parent[edges]], shape.parent[edges] == edges - 1
 
     def per_edge(column: Array | int) -> Array:
         return np.broadcast_to(column, splits.left.shape)[above]
 
     branches, to_left = Branches.blank(n_nodes), per_edge(splits.comparison)
-    branches.comparison[1:] = np.where(is_left, to_left, opposites(to_left))
-    branches.threshold[1:] = per_edge(splits.threshold)
+    branches.comparison[edges] = np.where(is_left, to_left, opposites(to_left))
+    branches.threshold[edges] = per_edge(splits.threshold)
     if splits.missing_left is not None:
         taking = per_edge(splits.missing_left).astype(bool) == is_left
-        branches.takes_missing[1:] = taking
-        branches.learned_missing[1:] = taking & per_edge(splits.learned_missing)
+        branches.takes_missing[edges] = taking
+        branches.learned_missing[edges] = taking & per_edge(splits.learned_missing)
     if splits.categories:
-        edges = np.flatnonzero(np.isin(above, list(splits.categories))) + 1
-        sides = [(splits.categories[above[edge - 1]], is_left[edge - 1]) for edge in edges]
+        at = np.flatnonzero(np.isin(above, list(splits.categories)))
+        edges, sides = edges[at], [(splits.categories[above[i]], is_left[i]) for i in at]
         members = Coded.of([split.left if left else split.right for split, left in sides])
         branches.comparison[edges], branches.threshold[edges] = Comparison.NONE, 0
         branches.takes_other[edges] = [split.unseen_left == left for split, left in sides]
@@ -81,7 +85,7 @@ def binary_tree(
     if np.isnan(branches.threshold).any():
         raise SourceError("the model has a threshold that is no number")
 
-    tested = splits.feature[ids[~shape.is_leaf]]
+    tested = splits.feature[rows[~shape.is_leaf]]
     linear = [f for leaf in outcomes.linear.values() for f in leaf.features]
     used = np.unique(np.concatenate([tested, np.array(linear, np.intp)]))
     if len(used) and used[0] < 0:
@@ -90,42 +94,56 @@ def binary_tree(
     feature[~shape.is_leaf] = np.searchsorted(used, tested)
     described = tuple(features.get(f) or Feature(inputs.names[f], f) for f in used.tolist())
     return TreeData(
-        shape, ids, feature, branches, _reordered(outcomes, ids, used), described, inputs, origin
+        shape, ids, feature, branches, _reordered(outcomes, rows, used), described, inputs, origin
     )
 
 
-def _preorder(splits: BinarySplits) -> tuple[Array, Shape]:
-    """The nodes that can be reached from the root, and their shape. It works a level at a time."""
-    left, right, n_stored = splits.left, splits.right, len(splits.left)
-    check_size(n_stored)
-    levels, level, n_nodes = [], np.array([splits.root]), 1
-    while len(forks := level[left[level] >= 0]):
+def _preorder(splits: BinarySplits) -> tuple[Array, Array, Shape]:
+    """The nodes that the roots lead to: their rows, their own numbers, and their shape.
+
+    It works a level at a time, on all the trees together.
+    """
+    n_stored, sizes = len(splits.left), np.array(splits.sizes or [len(splits.left)])
+    check_size(n_stored, n_trees=len(sizes))
+    starts, limit = np.cumsum(sizes) - sizes, np.repeat(sizes, sizes)
+    is_fork, offset = splits.left >= 0, np.repeat(starts, sizes)
+    is_stray = (splits.right < 0) | (np.maximum(splits.left, splits.right) >= limit)
+    if not sizes.all():
+        raise SourceError(_NO_TREE)
+    left, right, roots = splits.left + offset, splits.right + offset, starts + splits.root
+
+    levels, level, n_nodes = [], roots, len(roots)
+    while len(forks := level[is_fork[level]]):
         level = np.concatenate([left[forks], right[forks]])
         levels.append((forks, level[: len(forks)], level[len(forks) :]))
         n_nodes += len(level)
-        if n_nodes > n_stored or level.min() < 0:
+        if n_nodes > n_stored or is_stray[forks].any():
             raise SourceError(_NO_TREE)
-        check_size(n_nodes, len(levels))
+        check_size(n_nodes, len(levels), len(sizes))
+
     size, position = np.ones(n_stored, np.intp), np.zeros(n_stored, np.intp)
     for forks, lefts, rights in reversed(levels):
         size[forks] += size[lefts] + size[rights]
-    ids, parent = np.full(n_nodes, splits.root), np.full(n_nodes, -1)
+    rows, parent = np.zeros(n_nodes, np.intp), np.full(n_nodes, -1)
+    position[roots] = np.cumsum(size[roots]) - size[roots]
+    rows[position[roots]] = roots
     for forks, lefts, rights in levels:
         at = position[forks]
         for children, places in ((lefts, at + 1), (rights, at + 1 + size[lefts])):
-            position[children], ids[places], parent[places] = places, children, at
-    if np.bincount(ids).max() > 1:
+            position[children], rows[places], parent[places] = places, children, at
+    if np.bincount(rows).max() > 1:
         raise SourceError(_NO_TREE)
-    return ids, Shape(parent, size[ids])
+    return rows, rows - offset[rows], Shape(parent, size[rows])
 
 
-def _reordered(outcomes: Outcomes, ids: Array, used: Array) -> Outcomes:
-    position = dict(zip(ids.tolist(), range(len(ids)))) if outcomes.linear else {}
+def _reordered(outcomes: Outcomes, rows: Array, used: Array) -> Outcomes:
+    position = dict(zip(rows.tolist(), range(len(rows)))) if outcomes.linear else {}
     return replace(
         outcomes,
-        values=outcomes.values[ids],
-        shares=None if outcomes.shares is None else outcomes.shares[ids],
-        support=None if outcomes.support is None else outcomes.support[ids].astype(float),
+        values=outcomes.values[rows],
+        shares=None if outcomes.shares is None else outcomes.shares[rows],
+        support=None if outcomes.support is None else outcomes.support[rows].astype(float),
+        weight=None if outcomes.weight is None else outcomes.weight[rows],
         linear={
             position[node]: replace(
                 leaf, features=tuple(np.searchsorted(used, leaf.features).tolist())

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from treeviz.util.columns import Coded
 from treeviz.util.errors import OptionError, listed, quoted
 from treeviz.util.names import NameIndex, in_own_order
 from treeviz.util.text import counted
+
+if TYPE_CHECKING:
+    from treeviz.model.combination import Combination
 
 
 def _as_list(names: Any, option: str) -> list[Any]:
@@ -62,21 +65,44 @@ def _with_column_order(tree: TreeData, names: tuple[str, ...]) -> TreeData:
 def name_classes(tree: TreeData, class_names: Any) -> TreeData:
     tree = as_classifier(tree)
     outcomes, origin = tree.outcomes, tree.origin
-    if not outcomes.is_class:
-        if not origin.classes:
-            raise OptionError("class_names is for classifiers, and this tree predicts numbers")
+    if origin.output is not None and _is_nested(class_names):
+        class_names = list(class_names)[origin.output]
+    if origin.classes:
         names, order = _named(origin.classes, class_names, hand_made=False)
-        named = replace(outcomes, listed_order=order)
+        named = outcomes if outcomes.is_class else replace(outcomes, listed_order=order)
         return replace(tree, origin=replace(origin, class_names=names), outcomes=named)
-    per_output = [class_names]
-    if len(outcomes.classes) > 1:
-        per_output = _as_list(class_names, "class_names")
-        if len(per_output) != len(outcomes.classes):
-            raise OptionError(f"give {len(outcomes.classes)} lists of class_names, one per output")
-    all_names, orders = zip(
-        *map(partial(_named, hand_made=tree.inputs.hand_made), outcomes.classes, per_output)
-    )
+    if not outcomes.is_class:
+        raise OptionError("class_names is for classifiers, and this tree predicts numbers")
+    all_names, orders = _for_each_output(outcomes.classes, class_names, tree.inputs.hand_made)
     return replace(tree, outcomes=replace(outcomes, class_names=all_names, listed_order=orders[0]))
+
+
+def name_answers(combination: "Combination", class_names: Any) -> "Combination":
+    if combination.refusal:
+        return combination
+    if not combination.classes:
+        raise OptionError("class_names is for classifiers, and this model predicts numbers")
+    names, _ = _for_each_output(combination.classes, class_names, hand_made=False)
+    return replace(combination, class_names=names)
+
+
+def _is_nested(names: Any) -> bool:
+    lists = isinstance(names, list | tuple) and names
+    return bool(lists) and all(
+        isinstance(each, list | tuple | Mapping | np.ndarray) for each in names
+    )
+
+
+def _for_each_output(
+    classes: Sequence[Sequence[Any]], class_names: Any, hand_made: bool
+) -> tuple[tuple[tuple[Any, ...], ...], tuple[tuple[int, ...], ...]]:
+    per_output = [class_names]
+    if len(classes) > 1:
+        per_output = _as_list(class_names, "class_names")
+        if len(per_output) != len(classes):
+            raise OptionError(f"give {len(classes)} lists of class_names, one per output")
+    names, orders = zip(*map(partial(_named, hand_made=hand_made), classes, per_output))
+    return names, orders
 
 
 def _named(

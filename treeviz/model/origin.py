@@ -52,6 +52,7 @@ class Origin:
     class_index: int | None = None
     output: int | None = None
     includes_base_score: bool = False  # LightGBM adds it to the leaves of its first round
+    is_wrapped: bool = False  # something around it has the last word, even if it is the only tree
     notes: tuple[Note, ...] = ()
     missing_rules: tuple[MissingRule | str, ...] = ()
 
@@ -62,4 +63,4 @@ class Origin:
 
     @property
     def stands_alone(self) -> bool:
-        return self.count == 1 and self.round is None
+        return self.count == 1 and self.round is None and not self.is_wrapped

@@ -48,8 +48,9 @@ class Outcomes:
     classes: tuple[tuple[Any, ...], ...] = ()  # for each output
     class_names: tuple[tuple[Any, ...], ...] = ()
     listed_order: tuple[int, ...] = ()  # where each class stood in the caller's list of names
-    shares: Array | None = None  # a column for each class
+    shares: Array | None = None  # a column for each class, output after output
     support: Array | None = None
+    weight: Array | None = None  # of the training rows, where that is not their number
     support_kind: SupportKind = SupportKind.SAMPLES
     weighted: bool = False  # the shares follow sample, class or bootstrap weights
     class_weights: tuple[float, ...] = ()  # if those are all that the weights were
@@ -71,6 +72,8 @@ class Outcomes:
     @cached_property
     def row_shares(self) -> Array | None:
         """Each class's share of the rows where that is known, and else the weighted share."""
+        if self.n_outputs > 1:
+            return None
         if self.shares is None or not self.class_weights:
             return self.shares
         rows = self.shares / self.class_weights
@@ -80,3 +83,8 @@ class Outcomes:
     @property
     def only_weighted(self) -> bool:
         return self.weighted and not self.class_weights
+
+    @property
+    def cover(self) -> Array | None:
+        """What each node weighs in a mean over the training rows."""
+        return self.support if self.weight is None else self.weight

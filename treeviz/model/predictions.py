@@ -10,12 +10,14 @@ from treeviz.util.columns import Array, objects
 
 
 def predictions_at(tree: TreeData, nodes: Array) -> Array:
-    outcomes = tree.outcomes
-    columns = [column.take(nodes) for column in outcomes.values.T]
-    if outcomes.is_class:
-        columns = [
-            _label_array(labels).take(c, mode="clip") for labels, c in zip(outcomes.labels, columns)
-        ]
+    return labelled(tree.outcomes.values.take(nodes, axis=0), tree.outcomes.labels)
+
+
+def labelled(values: Array, labels: Sequence[Sequence[Any]]) -> Array:
+    """With `labels`, the values are positions in those. A single output gives a flat array."""
+    columns = list(values.T)
+    if labels:
+        columns = [_label_array(own).take(c, mode="clip") for own, c in zip(labels, columns)]
         if len({column.dtype.kind for column in columns}) > 1:
             columns = [column.astype(object) for column in columns]
     return columns[0] if len(columns) == 1 else np.column_stack(columns)

@@ -8,13 +8,25 @@ from treeviz.util.columns import Array
 
 
 class Shape:
-    """Nodes in preorder: the subtree of node `i` is the range from `i` up to `end[i]`."""
+    """Nodes in preorder: the subtree of node `i` is the range from `i` up to `end[i]`.
+
+    A forest has its trees one after another, so it has several roots.
+    """
 
     def __init__(self, parent: Array, size: Array | None = None) -> None:
         self.parent, self.n_nodes = parent, len(parent)
         self.size = _subtree_sizes(parent) if size is None else size
         self.end: Array = np.arange(self.n_nodes) + self.size
         self.is_leaf: Array = self.size == 1
+
+    @cached_property
+    def roots(self) -> Array:
+        return np.flatnonzero(self.parent < 0)
+
+    @cached_property
+    def tree_number(self) -> Array:
+        """For each node, which of the roots it lies under."""
+        return np.repeat(np.arange(len(self.roots)), self.size[self.roots])
 
     @cached_property
     def depth(self) -> Array:
@@ -26,7 +38,7 @@ class Shape:
 
     @cached_property
     def n_children(self) -> Array:
-        return np.bincount(self.parent[1:], minlength=self.n_nodes)
+        return np.bincount(self.parent + 1, minlength=self.n_nodes + 1)[1:]
 
     @property
     def is_in_preorder(self) -> bool:
@@ -63,7 +75,7 @@ class Shape:
 
 
 def _subtree_sizes(parent: Array) -> Array:
-    sizes = [1] * len(parent)
+    sizes = [1] * (len(parent) + 1)  # the last stands for the parent of a root
     for node, above in zip(range(len(parent) - 1, 0, -1), parent[:0:-1].tolist()):
         sizes[above] += sizes[node]
-    return np.array(sizes, np.intp)
+    return np.array(sizes[:-1], np.intp)

@@ -30,7 +30,10 @@ class LivePipeline(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeData:
-    """Read-only columns with one entry for each node, in preorder. `treeviz.Tree` adds methods."""
+    """Read-only columns with one entry for each node, in preorder. `treeviz.Tree` adds methods.
+
+    A forest is one of these too, with several roots, so it is named, restated and routed at once.
+    """
 
     shape: Shape
     ids: Array  # leaves are numbered as the source library numbers them
@@ -41,9 +44,12 @@ class TreeData:
     inputs: Inputs
     origin: Origin
     pipeline: LivePipeline | None = None
+    encoded_column: Array | None = (
+        None  # behind a Pipeline, the column that each split really tests
+    )
 
     def __post_init__(self) -> None:
-        check_size(self.n_nodes, self.depth)
+        check_size(self.n_nodes, self.depth, len(self.shape.roots))
         for part in (self, self.shape, self.branches, self.branches.members, self.outcomes):
             for column in vars(part).values():
                 if isinstance(column, np.ndarray):
@@ -55,9 +61,9 @@ class TreeData:
 
     @property
     def n_leaves(self) -> int:
-        return int(self.shape.leaf_count[0])
+        return int(np.count_nonzero(self.shape.is_leaf))
 
-    @property
+    @cached_property
     def depth(self) -> int:
         """The longest path from the root, in edges."""
         return int(self.shape.depth.max())

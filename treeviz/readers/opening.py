@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from treeviz.model.sources import FileContent, Model, Wrapper
+from treeviz.model.sources import Committee, FileContent, Model, Wrapper
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_handmade
 from treeviz.readers.options import LoadOptions
@@ -25,7 +25,7 @@ _PICKLE = re.compile(
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
-Read: TypeAlias = Callable[[Any], Model | Wrapper]
+Read: TypeAlias = Callable[[Any], Model | Wrapper | Committee]
 
 
 class Opener(NamedTuple):
@@ -42,22 +42,28 @@ class Opener(NamedTuple):
                 _parse(source, self.options), leaf_allowed=True
             )
 
-        def tree(index: int) -> TreeData:
-            with _naming(source.name):
-                return model.tree(index)
-
-        return Model(model.count, tree)
+        naming = _naming(source.name)  # a fault may show only once a tree is built
+        return Model(model.count, naming(model.tree), model.whole and naming(model.whole))
 
     def _offer(self, source: Any) -> Model | None:
         read = self.reader_for(source)
         found = None if read is None else read(source)
+        if found is None or isinstance(found, Model):
+            return found
+        from treeviz.readers.nesting import in_committee, seen_through  # few sources are nested
+
+        def opened(wrapper: Wrapper) -> Model:
+            return seen_through(self._from_object(wrapper.inner, leaf_allowed=False), wrapper)
+
         if isinstance(found, Wrapper):
-            inner = self._from_object(found.inner, leaf_allowed=False)
-            return inner.map(found.restate) if found.restate else inner
-        return found
+            return opened(found)
+        return in_committee(list(map(opened, found.members)), found)
 
     def _from_object(self, source: Any, leaf_allowed: bool) -> Model:
-        model = Model(1, lambda _: source) if isinstance(source, TreeData) else self._offer(source)
+        if isinstance(source, TreeData):
+            model: Model | None = Model(1, lambda _: source)
+        else:
+            model = source if isinstance(source, Model) else self._offer(source)
         if model is None:
             _check_could_be_hand_made(source, leaf_allowed)
             return Model(1, lambda _: read_handmade(source, bool(self.options.swap_sides)))

@@ -10,7 +10,9 @@ from treeviz.util.options import check_options, option
 
 @dataclass(frozen=True, eq=False)
 class LoadOptions:
-    index: int | None = option("Which tree of an ensemble, counted from 0. Default: 0.")
+    index: int | None = option(
+        "Which tree of an ensemble, counted from 0. Default: the whole model, or to draw, tree 0."
+    )
     feature_names: Iterable[str] | None = option("A name for each column, in order.")
     class_names: Iterable[Any] | Mapping[Any, Any] | None = option(
         "A name for each class, in order, or by label: 0=no,1=yes."

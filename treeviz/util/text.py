@@ -44,3 +44,8 @@ def encodable(text: str, encoding: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def with_article(name: str) -> str:
+    """For the name of a class, so "One" starts with a consonant."""
+    return f"{'an' if name[:1] in 'AEI' else 'a'} {name}"

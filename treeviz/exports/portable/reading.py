@@ -1,6 +1,9 @@
 """Portable JSON read back, and checked for all that routing and drawing take for granted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -13,72 +16,137 @@ from treeviz.model.schema import Feature, Inputs
 from treeviz.model.shape import Shape
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Array, Coded, ranks_within
 from treeviz.util.errors import SourceError, quoted
 from treeviz.util.limits import check_size
 
 
 def read(document: Mapping[str, Any]) -> Model:
-    if document["treeviz"] not in schema.VERSIONS:
-        found, newest = quoted(document["treeviz"]), schema.VERSIONS[-1]
-        raise SourceError(f"this file has format version {found}, past {newest}; upgrade treeviz")
-    try:
-        tree = _tree(document)
-        _check(tree)
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise SourceError(f"this treeviz file is damaged ({error}); convert it again") from error
+    require_known_version(document)
+    with naming_damage():
+        features, inputs = read_schema(document)
+        tree = read_trees([document], features, inputs, [range(len(features))])
     return Model(1, lambda _: tree)
 
 
-def _tree(document: Mapping[str, Any]) -> TreeData:
-    nodes = document["nodes"]
-    n_nodes = len(nodes["parent"])
-    check_size(n_nodes)
+def require_known_version(document: Mapping[str, Any]) -> None:
+    if document["treeviz"] not in schema.VERSIONS:
+        found, newest = quoted(document["treeviz"]), schema.VERSIONS[-1]
+        raise SourceError(f"this file has format version {found}, past {newest}; upgrade treeviz")
 
-    def column(key: str, kind: type, dimensions: int = 1) -> Array:
-        array: Array = np.array(nodes[key], kind)
-        if array.ndim != dimensions or len(array) != n_nodes or not array.size:
+
+@contextmanager
+def naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise SourceError(f"this treeviz file is damaged ({error}); convert it again") from error
+
+
+def read_schema(document: Mapping[str, Any]) -> tuple[tuple[Feature, ...], Inputs]:
+    features = (Feature(**schema.read_record(f, schema.FEATURE)) for f in document["features"])
+    return tuple(features), Inputs(**schema.read_record(document["inputs"], schema.INPUTS))
+
+
+class _Lists:
+    """The lists of several trees' nodes, end to end."""
+
+    def __init__(self, records: Sequence[Mapping[str, Any]]) -> None:
+        self.nodes = [record["nodes"] for record in records]
+        self.sizes = [len(nodes["parent"]) for nodes in self.nodes]
+        self.starts = list(accumulate(self.sizes[:-1], initial=0))
+        check_size(sum(self.sizes), n_trees=len(records))
+
+    def cells(self, key: str, otherwise: str | None = None) -> list[Any]:
+        """A tree that lacks the list has the same in the list `otherwise`."""
+        parts = [nodes.get(key) or nodes[otherwise or key] for nodes in self.nodes]
+        if list(map(len, parts)) != self.sizes or not all(self.sizes):
+            raise ValueError(f"{key} has the wrong length")
+        return list(chain.from_iterable(parts))
+
+    def column(
+        self, key: str, kind: type, dimensions: int = 1, otherwise: str | None = None
+    ) -> Array:
+        array: Array = np.array(self.cells(key, otherwise), kind)
+        if array.ndim != dimensions or not array.size:
             raise ValueError(f"{key} has the wrong length")
         return array
 
-    def comparisons(key: str) -> Array:
-        return np.array([schema.COMPARISONS[op] for op in column(key, object)], np.uint8)
+    def has(self, key: str) -> bool:
+        return any(nodes.get(key) is not None for nodes in self.nodes)
 
-    def optional(key: str, dimensions: int = 1) -> Array | None:
-        return None if nodes.get(key) is None else column(key, float, dimensions)
+    def optional(self, key: str, dimensions: int = 1, otherwise: str | None = None) -> Array | None:
+        return self.column(key, float, dimensions, otherwise) if self.has(key) else None
 
-    parent, flags = column("parent", np.intp), column("flags", np.uint8)
-    if parent[0] != -1 or ((parent[1:] < 0) | (parent[1:] >= np.arange(1, n_nodes))).any():
-        raise ValueError("the nodes are not in preorder")
-    described = schema.read_record(document["outcomes"], schema.OUTCOMES)
-    is_class = described["kind"] is OutcomeKind.CLASS
-    return TreeData(
-        Shape(parent),
-        column("id", np.intp),
-        column("feature", np.intp),
-        Branches(
-            comparison=comparisons("op"),
-            short_comparison=comparisons("short_op") if "short_op" in nodes else None,
-            threshold=column("threshold", float),
-            members=Coded.of(tuple(map(int, members)) for members in nodes["members"]),
-            short_threshold=optional("short_threshold"),
-            float32_threshold=optional("float32_threshold"),
+    def comparisons(self, key: str) -> Array:
+        return np.fromiter(map(schema.COMPARISONS.__getitem__, self.cells(key, "op")), np.uint8)
+
+    def shape(self) -> Shape:
+        parent, own = self.column("parent", np.intp), ranks_within(np.array(self.sizes))
+        if ((parent >= own) | ((parent < 0) != (own == 0)) | (parent < -1)).any():
+            raise ValueError("the nodes are not in preorder")
+        return Shape(np.where(own == 0, -1, parent + np.repeat(self.starts, self.sizes)))
+
+    def branches(self) -> Branches:
+        flags, members = self.column("flags", np.uint8), Coded.of(map(tuple, self.cells("members")))
+        return Branches(
+            comparison=self.comparisons("op"),
+            short_comparison=self.comparisons("short_op") if self.has("short_op") else None,
+            threshold=self.column("threshold", float),
+            members=members.map(lambda codes: tuple(map(int, codes))),
+            short_threshold=self.optional("short_threshold", otherwise="threshold"),
+            float32_threshold=self.optional("float32_threshold", otherwise="threshold"),
             limits={
-                int(node): Limit(schema.COMPARISONS[op], float(threshold))
+                start + int(node): Limit(schema.COMPARISONS[op], float(threshold))
+                for start, nodes in zip(self.starts, self.nodes)
                 for node, op, threshold in nodes.get("limits", ())
             },
             **{name: flags & bit > 0 for name, bit in schema.FLAGS.items()},
-        ),
+        )
+
+
+def read_trees(
+    records: Sequence[Mapping[str, Any]],
+    features: tuple[Feature, ...],
+    inputs: Inputs,
+    own_features: Sequence[Sequence[int]],
+) -> TreeData:
+    """One tree, or a forest. Each tree numbers its own features, which lie among `features`."""
+    lists = _Lists(records)
+    tested, counts = lists.column("feature", np.intp), np.array(list(map(len, own_features)))
+    if ((tested < -1) | (tested >= np.repeat(counts, lists.sizes))).any():
+        raise ValueError("its features do not fit the rest")
+    numbers = np.array([*chain.from_iterable(own_features), -1])
+    firsts = np.repeat(np.cumsum(counts) - counts, lists.sizes)
+
+    described = schema.read_record(records[0]["outcomes"], schema.OUTCOMES)
+    described["linear"] = {
+        start + node: replace(leaf, features=tuple(own[f] for f in leaf.features))
+        for start, record, own in zip(lists.starts, records, own_features)
+        for node, leaf in schema.read_linear(record["outcomes"].get("linear", ())).items()
+    }
+    is_class = described["kind"] is OutcomeKind.CLASS
+    tree = TreeData(
+        lists.shape(),
+        lists.column("id", np.intp),
+        numbers[np.where(tested < 0, -1, tested + firsts)],
+        lists.branches(),
         Outcomes(
-            values=column("values", np.intp if is_class else float, 2),
-            shares=optional("shares", 2),
-            support=optional("support"),
+            values=lists.column("values", np.intp if is_class else float, 2),
+            shares=lists.optional("shares", 2),
+            support=lists.optional("support"),
+            weight=lists.optional("weight", otherwise="support"),
             **described,
         ),
-        tuple(Feature(**schema.read_record(f, schema.FEATURE)) for f in document["features"]),
-        Inputs(**schema.read_record(document["inputs"], schema.INPUTS)),
-        Origin(**schema.read_record(document["origin"], schema.ORIGIN)),
+        features,
+        inputs,
+        Origin(**schema.read_record(records[0]["origin"], schema.ORIGIN)),
+        encoded_column=lists.column("encoded_column", np.int32).astype(np.intp)
+        if lists.has("encoded_column")
+        else None,
     )
+    _check(tree)
+    return tree
 
 
 def _check(tree: TreeData) -> None:
@@ -88,10 +156,8 @@ def _check(tree: TreeData) -> None:
     highest = members.map(lambda codes: max(codes, default=-1)).array(np.intp)
     n_classes = list(map(len, outcomes.classes))
     holds = {
-        "nodes": shape.is_in_preorder and len(members) == tree.n_nodes,
+        "nodes": shape.is_in_preorder,
         "features": ((tree.feature == -1) == shape.is_leaf).all()
-        and tree.feature.min() >= -1
-        and tree.feature.max() < len(tree.features)
         and all(_is_sound(feature, tree.inputs) for feature in tree.features),
         "categories": (highest < counts[tree.edge_feature]).all()
         and all(min(codes, default=0) >= 0 for codes in members.values),
@@ -111,7 +177,7 @@ def _check(tree: TreeData) -> None:
         ),
         "class weights": len(outcomes.class_weights) in (0, *n_classes[:1])
         and all(weight > 0 for weight in outcomes.class_weights),
-        "shares": outcomes.shares is None or outcomes.shares.shape[1] == n_classes[0],
+        "shares": outcomes.shares is None or outcomes.shares.shape[1] == sum(n_classes),
     }
     for subject, sound in holds.items():
         if not sound:

@@ -26,6 +26,9 @@ COMPARISONS = {
 }
 # An edge's `flags` is the sum of these, for the Branches columns that are true of it.
 FLAGS = {"takes_missing": 1, "learned_missing": 2, "takes_other": 4}
+LATER_NODE_LISTS = (
+    *("short_op", "short_threshold", "float32_threshold", "weight", "encoded_column", "limits"),
+)
 
 
 class Codec(NamedTuple):
@@ -92,7 +95,7 @@ def _scalar(*kinds: type) -> Codec:
     return Codec(_write_scalar, read)
 
 
-def _list_of(item: Codec) -> Codec:
+def list_of(item: Codec) -> Codec:
     def read(values: Any) -> tuple[Any, ...]:
         if not isinstance(values, list | tuple):
             raise TypeError(values)
@@ -101,29 +104,30 @@ def _list_of(item: Codec) -> Codec:
     return Codec(lambda values: list(map(item.write, values)), read)
 
 
-def _tokens(meanings: Mapping[str, Enum]) -> Codec:
+def tokens(meanings: Mapping[str, Enum]) -> Codec:
     return Codec({meaning: token for token, meaning in meanings.items()}.get, meanings.__getitem__)
 
 
-_TEXT, _TRUTH, _WHOLE = _scalar(str), _scalar(bool), _scalar(int)
-_WHOLE_OR_NULL, _NUMBER = _scalar(int, type(None)), _scalar(int, float)
-_LABELS = _list_of(_scalar(str, int, float, bool, type(None)))
+TEXT, TRUTH, WHOLE = _scalar(str), _scalar(bool), _scalar(int)
+WHOLE_OR_NULL, NUMBER = _scalar(int, type(None)), _scalar(int, float)
+LABELS = list_of(_scalar(str, int, float, bool, type(None)))
 
 ORIGIN = (
-    Field("source", "source", _TEXT),
-    Field("index", "index", _WHOLE),
-    Field("count", "count", _WHOLE),
-    Field("round", "round", _WHOLE_OR_NULL),
-    Field("classes", "classes", _LABELS),
-    Field("class_names", "class_names", _LABELS, since=2),
-    Field("class_index", "class_index", _WHOLE_OR_NULL),
-    Field("output", "output", _WHOLE_OR_NULL),
-    Field("includes_base_score", "includes_base_score", _TRUTH, since=2),
-    Field("notes", "notes", _list_of(Codec(note_text, _TEXT.read))),
+    Field("source", "source", TEXT),
+    Field("index", "index", WHOLE),
+    Field("count", "count", WHOLE),
+    Field("round", "round", WHOLE_OR_NULL),
+    Field("classes", "classes", LABELS),
+    Field("class_names", "class_names", LABELS, since=2),
+    Field("class_index", "class_index", WHOLE_OR_NULL),
+    Field("output", "output", WHOLE_OR_NULL),
+    Field("includes_base_score", "includes_base_score", TRUTH, since=2),
+    Field("is_wrapped", "is_wrapped", TRUTH, since=2),
+    Field("notes", "notes", list_of(Codec(note_text, TEXT.read))),
     Field(
         "missing_rule",
         "missing_rules",
-        Codec(missing_rule_text, lambda text: (text,) if _TEXT.read(text) else ()),
+        Codec(missing_rule_text, lambda text: (text,) if TEXT.read(text) else ()),
     ),
 )
 
@@ -134,12 +138,12 @@ _PRECISIONS = {
     "lightgbm": Precision.LIGHTGBM,
 }
 INPUTS = (
-    Field("names", "names", _list_of(_TEXT)),
-    Field("named", "named", _TRUTH),
-    Field("order", "order", _tokens(_ORDERS)),
-    Field("precision", "precision", _tokens(_PRECISIONS)),
-    Field("sparse_is_missing", "sparse_is_missing", _TRUTH),
-    Field("hand_made", "hand_made", _TRUTH),
+    Field("names", "names", list_of(TEXT)),
+    Field("named", "named", TRUTH),
+    Field("order", "order", tokens(_ORDERS)),
+    Field("precision", "precision", tokens(_PRECISIONS)),
+    Field("sparse_is_missing", "sparse_is_missing", TRUTH),
+    Field("hand_made", "hand_made", TRUTH),
 )
 
 _CODINGS = {
@@ -152,22 +156,22 @@ _CODINGS = {
 }
 LATER_CODINGS = {"answer": Coding.ANSWER, "unnamed code": Coding.UNNAMED_CODE}
 FEATURE = (
-    Field("name", "name", _TEXT),
-    Field("column", "column", _WHOLE),
-    Field("categories", "categories", _LABELS),
-    Field("coding", "coding", _tokens(_CODINGS | LATER_CODINGS)),
-    Field("labels", "labels", _LABELS),
-    Field("closed", "closed", _TRUTH),
-    Field("missing_values", "missing_values", _list_of(_NUMBER)),
-    Field("made_by", "made_by", _TEXT),
-    Field("refusal", "refusal", _TEXT),
-    Field("levels", "levels", _LABELS, since=2),
-    Field("lists_all", "lists_all", _TRUTH, since=2),
-    Field("filled_with", "filled_with", _LABELS, since=2),
-    Field("filled_by", "filled_by", _TEXT, since=2),
-    Field("none_is_unseen", "none_is_unseen", _TRUTH, since=2),
-    Field("floor", "floor", _NUMBER, since=2),
-    Field("under_floor_is_missing", "under_floor_is_missing", _TRUTH, since=2),
+    Field("name", "name", TEXT),
+    Field("column", "column", WHOLE),
+    Field("categories", "categories", LABELS),
+    Field("coding", "coding", tokens(_CODINGS | LATER_CODINGS)),
+    Field("labels", "labels", LABELS),
+    Field("closed", "closed", TRUTH),
+    Field("missing_values", "missing_values", list_of(NUMBER)),
+    Field("made_by", "made_by", TEXT),
+    Field("refusal", "refusal", TEXT),
+    Field("levels", "levels", LABELS, since=2),
+    Field("lists_all", "lists_all", TRUTH, since=2),
+    Field("filled_with", "filled_with", LABELS, since=2),
+    Field("filled_by", "filled_by", TEXT, since=2),
+    Field("none_is_unseen", "none_is_unseen", TRUTH, since=2),
+    Field("floor", "floor", NUMBER, since=2),
+    Field("under_floor_is_missing", "under_floor_is_missing", TRUTH, since=2),
 )
 
 _KINDS = {
@@ -183,9 +187,9 @@ _SUPPORT_KINDS = {
     "weight": SupportKind.WEIGHT,
 }
 _LINEAR = (
-    Field("constant", "constant", _NUMBER),
-    Field("features", "features", _list_of(_WHOLE)),
-    Field("weights", "weights", _list_of(_NUMBER)),
+    Field("constant", "constant", NUMBER),
+    Field("features", "features", list_of(WHOLE)),
+    Field("weights", "weights", list_of(NUMBER)),
 )
 
 
@@ -193,19 +197,19 @@ def _write_linear(leaves: Mapping[int, Linear]) -> list[dict[str, Any]]:
     return [{"node": node, **write_record(leaf, _LINEAR)} for node, leaf in leaves.items()]
 
 
-def _read_linear(records: Any) -> dict[int, Linear]:
+def read_linear(records: Any) -> dict[int, Linear]:
     return {
-        _WHOLE.read(record.pop("node")): Linear(**read_record(record, _LINEAR))
+        WHOLE.read(record.pop("node")): Linear(**read_record(record, _LINEAR))
         for record in map(dict, records)
     }
 
 
 OUTCOMES = (
-    Field("kind", "kind", _tokens(_KINDS | LATER_KINDS)),
-    Field("classes", "classes", _list_of(_LABELS)),
-    Field("class_names", "class_names", _list_of(_LABELS)),
-    Field("support_kind", "support_kind", _tokens(_SUPPORT_KINDS)),
-    Field("weighted", "weighted", _TRUTH),
-    Field("class_weights", "class_weights", _list_of(_NUMBER), since=2),
-    Field("linear", "linear", Codec(_write_linear, _read_linear)),
+    Field("kind", "kind", tokens(_KINDS | LATER_KINDS)),
+    Field("classes", "classes", list_of(LABELS)),
+    Field("class_names", "class_names", list_of(LABELS)),
+    Field("support_kind", "support_kind", tokens(_SUPPORT_KINDS)),
+    Field("weighted", "weighted", TRUTH),
+    Field("class_weights", "class_weights", list_of(NUMBER), since=2),
+    Field("linear", "linear", Codec(_write_linear, read_linear)),
 )

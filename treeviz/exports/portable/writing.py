@@ -12,6 +12,24 @@ from treeviz.util.columns import Array
 
 
 def to_json(tree: TreeData) -> str:
+    record = tree_record(tree)
+    document = {
+        "treeviz": 1,
+        "origin": record["origin"],
+        "inputs": schema.write_record(tree.inputs, schema.INPUTS),
+        "features": [schema.write_record(feature, schema.FEATURE) for feature in tree.features],
+        **record,
+    }
+    return as_json(document | {"treeviz": 2} if _needs_version_2(document) else document)
+
+
+def as_json(document: Mapping[str, Any]) -> str:
+    text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def tree_record(tree: TreeData) -> dict[str, Any]:
+    """All that a tree does not share with the others of its model."""
     branches, outcomes = tree.branches, tree.outcomes
     tokens = {comparison: token for token, comparison in schema.COMPARISONS.items()}
 
@@ -19,11 +37,8 @@ def to_json(tree: TreeData) -> str:
         return None if column is None else [tokens[comparison] for comparison in column.tolist()]
 
     flags = np.sum([getattr(branches, name) * bit for name, bit in schema.FLAGS.items()], axis=0)
-    document: dict[str, Any] = {
-        "treeviz": 1,
+    record: dict[str, Any] = {
         "origin": schema.write_record(tree.origin, schema.ORIGIN),
-        "inputs": schema.write_record(tree.inputs, schema.INPUTS),
-        "features": [schema.write_record(feature, schema.FEATURE) for feature in tree.features],
         "outcomes": schema.write_record(outcomes, schema.OUTCOMES),
         "nodes": {
             "id": tree.ids.tolist(),
@@ -42,24 +57,25 @@ def to_json(tree: TreeData) -> str:
         "short_op": operators(branches.short_comparison),
         "short_threshold": _numbers(branches.short_threshold),
         "float32_threshold": _numbers(branches.float32_threshold),
+        "weight": _numbers(outcomes.weight),
+        "encoded_column": _numbers(tree.encoded_column),
         "limits": [
             [node, tokens[c], *_numbers(np.array([t]))] for node, (c, t) in branches.limits.items()
         ],
     }
-    document["nodes"] |= {key: column for key, column in later.items() if column}
-    if any(later.values()) or _needs_version_2(document):
-        document["treeviz"] = 2
-    text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace").decode() + "\n"
+    record["nodes"] |= {key: column for key, column in later.items() if column}
+    return record
 
 
 def _needs_version_2(document: Mapping[str, Any]) -> bool:
     """Version 1 is written whenever it can hold the tree, so that older releases open it too."""
     records = [(document["origin"], schema.ORIGIN), (document["outcomes"], schema.OUTCOMES)]
     records += [(feature, schema.FEATURE) for feature in document["features"]]
-    has_later_kind = document["outcomes"]["kind"] in schema.LATER_KINDS
+    outcomes, nodes = document["outcomes"], document["nodes"]
     return (
-        has_later_kind
+        outcomes["kind"] in schema.LATER_KINDS
+        or not nodes.keys().isdisjoint(schema.LATER_NODE_LISTS)
+        or (len(outcomes["classes"]) > 1 and nodes["shares"] is not None)
         or any(schema.has_later_fields(*record) for record in records)
         or any(map(_has_later_coding, document["features"]))
     )

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from treeviz.model.builder import TreeBuilder
 from treeviz.model.origin import MissingRule, Origin
 from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
 from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision, unnamed_hash
-from treeviz.model.sources import FileContent, Model
+from treeviz.model.sources import FileContent, Model, Whole
 from treeviz.model.tree import TreeData
+from treeviz.readers.models.catboost_nodes import catboost_nodes
 from treeviz.readers.models.common import model_inputs
 from treeviz.routing.cityhash import category_hash
 from treeviz.util.errors import SourceError
@@ -23,7 +25,16 @@ from treeviz.util.limits import check_size
 
 _KINDS = ("float_features", "categorical_features", "text_features", "embedding_features")
 _REFUSAL = "CatBoost computes it from its training data; use the model's own predict"
-_Node = tuple[Any, int, int]  # a split with its children, or a leaf's record with -1 twice
+
+
+class _Test(NamedTuple):
+    """What one split asks. A symmetric tree asks it all across a level."""
+
+    feature: int
+    threshold: float = 0
+    missing_left: bool = True
+    learned_missing: bool = False
+    category: CategorySplit | None = None
 
 
 def read(source: Any) -> Model:
@@ -35,7 +46,7 @@ def read(source: Any) -> Model:
         booster = _Booster(_exported(source), type(source).__name__)
     else:
         raise SourceError(f"this {type(source).__name__} is not a fitted model; call fit first")
-    return Model(len(booster.trees), booster.tree)
+    return Model(len(booster.trees), booster.tree, booster.whole)
 
 
 def _exported(model: Any) -> Any:
@@ -72,60 +83,69 @@ class _Booster:
         )
 
     def tree(self, index: int) -> TreeData:
-        record = self.trees[index]
-        nodes = _symmetric(record) if "leaf_values" in record else _nested(record)
-        n_leaves = (len(nodes) + 1) // 2
-        feature, threshold = np.zeros(len(nodes), np.intp), np.zeros(len(nodes))
-        missing_left, learned = np.ones(len(nodes), bool), np.zeros(len(nodes), bool)
-        features: dict[int, Feature] = {}
-        categories = {}
-        for node, (split, _, _) in enumerate(nodes[n_leaves:], n_leaves):
-            if split["split_type"] == "OneHotFeature":
-                details = self.categorical[split["cat_feature_index"]]
-                column = details["flat_feature_index"]
-                if column not in features:
-                    features[column] = self._one_hot(details)
-                hashes = features[column].categories
-                chosen = [hashes.index(split["value"] % 2**32)]
-                categories[node] = CategorySplit((), tuple(chosen), unseen_left=True)
-            elif split["split_type"] == "FloatFeature":
-                details = self.numeric[split["float_feature_index"]]
-                column, learned[node] = details["flat_feature_index"], details["has_nans"]
-                missing_left[node] = details["nan_value_treatment"] != "AsTrue"
-            else:
-                column = len(self.inputs.names) + split["split_index"]
-                features[column] = Feature(
-                    self._statistic(split["split_index"]), -1, refusal=_REFUSAL
-                )
-            feature[node], threshold[node] = column, np.float32(split.get("border", 0))
+        return self._trees(range(index, index + 1))
 
-        left, right = np.array([node[1:] for node in nodes]).T
-        leaves = [leaf for leaf, _, _ in nodes[:n_leaves]]
-        outputs = np.array([leaf["value"] for leaf in leaves], float).reshape(n_leaves, -1)
-        values, weights = np.zeros((len(nodes), outputs.shape[1])), np.zeros(len(nodes))
-        values[:n_leaves] = outputs * self.document["scale_and_bias"][0]
-        weights[:n_leaves] = [leaf.get("weight", 0) for leaf in leaves]
-        for node in range(len(nodes) - 1, n_leaves - 1, -1):
-            weights[node] = weights[left[node]] + weights[right[node]]
-        root = n_leaves if n_leaves > 1 else 0
+    def whole(self) -> Whole:
+        from treeviz.readers.models.catboost_objectives import combination_of
+
+        forest = self._trees(range(len(self.trees)))
+        return Whole(forest, combination_of(self.document, forest))
+
+    def _trees(self, indices: range) -> TreeData:
+        parts = [catboost_nodes(self.trees[index]) for index in indices]
+        sizes = [len(part.left) for part in parts]
+        check_size(sum(sizes), n_trees=len(parts))
+        features: dict[int, Feature] = {}
+        tests = [self._test(split, features) for part in parts for split in part.splits]
+        firsts = accumulate((len(part.splits) for part in parts), initial=0)
+        asks = np.concatenate([part.asks + first for part, first in zip(parts, firsts)])
+        left = np.concatenate([part.left for part in parts])
+        asks[left < 0] = len(tests)
+        *columns, sides = zip(*tests, _Test(0))
+        feature, threshold, missing_left, learned = (np.array(column)[asks] for column in columns)
+        by_category = np.flatnonzero(np.array([side is not None for side in sides])[asks])
+
+        values = np.concatenate([part.values for part in parts])
         return TreeBuilder.from_arrays(
             BinarySplits(
                 left,
-                right,
+                np.concatenate([part.right for part in parts]),
                 feature,
-                threshold,
+                threshold.astype(np.float32).astype(float),
                 missing_left,
                 learned,
-                categories=categories,
-                root=root,
+                categories={node: sides[asks[node]] for node in by_category.tolist()},
+                root=np.array([part.root for part in parts]),
+                sizes=sizes,
             ),
             Outcomes(
-                OutcomeKind.CONTRIBUTION, values, support=weights, support_kind=SupportKind.WEIGHT
+                OutcomeKind.CONTRIBUTION,
+                values * self.document["scale_and_bias"][0],
+                support=np.concatenate([part.weights for part in parts]),
+                support_kind=SupportKind.WEIGHT,
             ),
             features,
             self.inputs,
-            self._origin(index),
+            self._origin(indices[0]),
         )
+
+    def _test(self, split: Mapping[str, Any], features: dict[int, Feature]) -> _Test:
+        """It adds to `features` any that is more than a plain number."""
+        if split["split_type"] == "FloatFeature":
+            details = self.numeric[split["float_feature_index"]]
+            missing_left = details["nan_value_treatment"] != "AsTrue"
+            column = details["flat_feature_index"]
+            return _Test(column, split["border"], missing_left, details["has_nans"])
+        if split["split_type"] == "OneHotFeature":
+            details = self.categorical[split["cat_feature_index"]]
+            column = details["flat_feature_index"]
+            if column not in features:
+                features[column] = self._one_hot(details)
+            chosen = features[column].categories.index(split["value"] % 2**32)
+            return _Test(column, category=CategorySplit((), (chosen,), unseen_left=True))
+        column = len(self.inputs.names) + split["split_index"]
+        features[column] = Feature(self._statistic(split["split_index"]), -1, refusal=_REFUSAL)
+        return _Test(column, split.get("border", 0))
 
     def _one_hot(self, details: Mapping[str, Any]) -> Feature:
         names = {category_hash(value): str(value) for value in (*range(-1, 256), "True", "False")}
@@ -161,36 +181,3 @@ class _Booster:
         classes = tuple(details.get("class_names") or details.get("class_to_label", ()))
         rules = (MissingRule.FIRST_BRANCH,)
         return Origin(self.source, index, len(self.trees), index, classes, missing_rules=rules)
-
-
-def _symmetric(record: Mapping[str, Any]) -> list[_Node]:
-    """Leaves first, then splits from the root down. Split `d` sets bit `d` of the leaf's number."""
-    splits = record["splits"] or []
-    n_leaves = 1 << len(splits)
-    check_size(2 * n_leaves - 1)
-    values = np.reshape(record["leaf_values"], (n_leaves, -1))
-    weights = record.get("leaf_weights") or [0] * n_leaves
-    nodes: list[_Node] = [
-        ({"value": v, "weight": w}, -1, -1) for v, w in zip(values, weights, strict=True)
-    ]
-    for heap in range(1, n_leaves):
-        shift = -n_leaves if 2 * heap >= n_leaves else n_leaves - 1
-        nodes.append((splits[-heap.bit_length()], 2 * heap + shift, 2 * heap + 1 + shift))
-    return nodes
-
-
-def _nested(root: Mapping[str, Any]) -> list[_Node]:
-    """CatBoost numbers leaves depth first, except that a leaf comes before a sibling split."""
-    leaves, splits, stack = [], [], [root]
-    while stack:
-        node = stack.pop()
-        if "split" in node:
-            splits.append(node)
-            stack += sorted((node["left"], node["right"]), key=lambda child: "split" in child)[::-1]
-        else:
-            leaves.append(node)
-        check_size(len(leaves) + len(splits))
-    number = {id(node): position for position, node in enumerate(leaves + splits)}
-    return [(leaf, -1, -1) for leaf in leaves] + [
-        (node["split"], number[id(node["left"])], number[id(node["right"])]) for node in splits
-    ]

@@ -1,13 +1,14 @@
 """What the readers of several libraries need."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from treeviz.model.binary import CategorySplit
 from treeviz.model.schema import Coding, Feature, Inputs
-from treeviz.util.errors import SourceError
+from treeviz.util.columns import Array
+from treeviz.util.errors import SourceError, quoted
 
 
 def set_bits(words: Any) -> list[int]:
@@ -17,6 +18,14 @@ def set_bits(words: Any) -> list[int]:
     word, bit = np.nonzero(np.unpackbits(words[filled, None].view(np.uint8), 1, bitorder="little"))
     codes: list[int] = (filled[word] * 32 + bit).tolist()
     return codes
+
+
+def codes_by_column(chosen: Mapping[int, list[int]], feature: Array) -> dict[int, list[int]]:
+    """All the codes that splits name, from those of each split."""
+    named: dict[int, list[int]] = {}
+    for node, codes in chosen.items():
+        named.setdefault(int(feature[node]), []).extend(codes)
+    return named
 
 
 def category_split(
@@ -34,3 +43,13 @@ def model_inputs(names: Sequence[Any] | None, count: int, **details: Any) -> Inp
     if names is None or not len(names):
         return Inputs(Inputs.placeholders(count), named=False, **details)
     return Inputs(tuple(map(str, names)), **details)
+
+
+def classes_for(n_scores: int, one_of_many: bool) -> tuple[tuple[int, ...], ...]:
+    """Unnamed classes: one for each score, or a no and a yes for each."""
+    return (tuple(range(n_scores)),) if one_of_many else ((0, 1),) * n_scores
+
+
+def unknown_objective(name: str, with_several: bool = False) -> str:
+    several = " with several outputs" * with_several
+    return f"treeviz cannot reproduce the objective {quoted(name)}{several}"

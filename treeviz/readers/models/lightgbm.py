@@ -1,6 +1,5 @@
 """LightGBM: live models, and their text files."""
 
-import io
 import json
 import re
 from collections.abc import Mapping
@@ -14,13 +13,12 @@ from treeviz.model.branches import Comparison
 from treeviz.model.builder import TreeBuilder
 from treeviz.model.cuts import LIGHTGBM_ZERO, cuts
 from treeviz.model.origin import MissingRule, Origin, Trait
-from treeviz.model.outcomes import Linear, OutcomeKind, Outcomes
 from treeviz.model.schema import Coding, Feature, Precision
-from treeviz.model.sources import FileContent, Model
+from treeviz.model.sources import Committee, FileContent, Model, Whole
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import category_split, model_inputs, set_bits
+from treeviz.readers.models.common import category_split, codes_by_column, model_inputs
 from treeviz.readers.models.lightgbm_names import Names, assign_names, is_number
-from treeviz.util.columns import Array
+from treeviz.readers.models.lightgbm_nodes import LightgbmNodes
 from treeviz.util.errors import SourceError
 
 _NO_MISSING, _ZERO_IS_MISSING = 0, 1
@@ -28,7 +26,7 @@ _NO_MISSING, _ZERO_IS_MISSING = 0, 1
 _BY_CATEGORY, _MISSING_LEFT, _MISSING_TYPE = 0b0001, 0b0010, 0b1100
 
 
-def read(source: Any) -> Model:
+def read(source: Any) -> Model | Committee:
     if isinstance(source, Mapping):
         raise SourceError("this is a LightGBM dump; save the model with save_model('model.txt')")
     if isinstance(source, FileContent):
@@ -36,16 +34,18 @@ def read(source: Any) -> Model:
             source.data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         )
     elif "boosters" in vars(source):
-        raise SourceError(
-            "a CVBooster holds a model for each fold; pass one, such as its boosters[0]"
-        )
+        from treeviz.readers.models.wrappers import read_folds
+
+        return read_folds(source)
     elif hasattr(source, "model_to_string"):
-        booster = _Booster(source.model_to_string())
+        booster = _Booster(source.model_to_string(), best=source.best_iteration)
     elif getattr(source, "fitted_", False):
-        booster = _Booster(source.booster_.model_to_string(), source)
+        booster = _Booster(
+            source.booster_.model_to_string(), source, source.booster_.best_iteration
+        )
     else:
         raise SourceError(f"this {type(source).__name__} is not a fitted model; call fit first")
-    return Model(len(booster.blocks), booster.tree)
+    return Model(len(booster.blocks), booster.tree, booster.whole)
 
 
 def _fields(block: str) -> dict[str, str]:
@@ -56,7 +56,8 @@ def _fields(block: str) -> dict[str, str]:
 
 
 class _Booster:
-    def __init__(self, text: str, wrapper: Any = None) -> None:
+    def __init__(self, text: str, wrapper: Any = None, best: int = 0) -> None:
+        """`best` counts the rounds that early stopping kept, if it was used."""
         trees, end, tail = text.partition("\nend of trees")
         if not end:  # before 2.2, the feature importances came straight after the trees
             trees, end, tail = text.partition("\nfeature importances:")
@@ -64,7 +65,7 @@ class _Booster:
             raise SourceError("the model file is cut short; save it again")
         self.parameters = dict(re.findall(r"^\[(\w+): (.*)\] *$", tail, re.MULTILINE))
         head, *self.blocks = trees.split("\nTree=")
-        self.header, self.wrapper = _fields(head), wrapper
+        self.header, self.wrapper, self.best = _fields(head), wrapper, best
         names = self.header["feature_names"].split(" ")
         unnamed = names == [f"Column_{column}" for column in range(len(names))]
         self.inputs = model_inputs(
@@ -78,24 +79,22 @@ class _Booster:
         )
 
     def tree(self, index: int) -> TreeData:
-        """Leaves keep their numbers, and the splits are numbered after them."""
-        fields = _fields(self.blocks[index])
-        n_leaves = int(fields["num_leaves"])
+        return self._trees(range(index, index + 1))
 
-        def numbers(key: str, kind: type = np.intp) -> Array:
-            return np.array(fields.get(key, "").split(), kind)
+    def whole(self) -> Whole:
+        from treeviz.readers.models.lightgbm_objectives import combination_of
 
-        def per_node(column: Array, at_leaves: int = 0) -> Array:
-            if len(column) != n_leaves - 1:
-                raise ValueError("a list of splits has the wrong length")
-            return np.concatenate([np.full(n_leaves, at_leaves, column.dtype), column])
-
-        left, right = (
-            per_node(np.where(child < 0, ~child, child + n_leaves), -1)
-            for child in (numbers("left_child"), numbers("right_child"))
+        forest = self._trees(range(len(self.blocks)))
+        combination = combination_of(self.header, len(self.blocks), self.wrapper)
+        return Whole(
+            forest, replace(combination, best_round=self.best - 1 if self.best > 0 else None)
         )
-        feature, kind = per_node(numbers("split_feature")), per_node(numbers("decision_type"))
-        threshold = per_node(numbers("threshold", float))
+
+    def _trees(self, indices: range) -> TreeData:
+        nodes = LightgbmNodes([_fields(self.blocks[index]) for index in indices])
+        left, right = map(nodes.children, ("left_child", "right_child"))
+        feature, kind = nodes.at_splits("split_feature"), nodes.at_splits("decision_type")
+        threshold = nodes.at_splits("threshold", float)
         by_category, missing_type = kind & _BY_CATEGORY > 0, (kind & _MISSING_TYPE) >> 2
         comparison = np.where(threshold == -LIGHTGBM_ZERO, Comparison.BELOW, Comparison.AT_MOST)
         threshold[np.abs(threshold) == LIGHTGBM_ZERO] = 0
@@ -105,38 +104,23 @@ class _Booster:
             np.where(missing_type == _NO_MISSING, cut >= 0, kind & _MISSING_LEFT > 0) & ~by_category
         )
 
-        bounds, words = numbers("cat_boundaries"), _words(fields.get("cat_threshold", ""))
-        chosen = {
-            node: set_bits(words[bounds[int(threshold[node])] : bounds[int(threshold[node]) + 1]])
-            for node in np.flatnonzero(by_category).tolist()
+        chosen = nodes.chosen_codes(by_category, threshold)
+        named, splits = codes_by_column(chosen, feature), np.flatnonzero(left >= 0)
+        columns, first = np.unique(feature[splits], return_index=True)
+        features = {
+            column: self._feature(column, named.get(column, []), missing_type[node])
+            for column, node in zip(columns.tolist(), splits[first].tolist())
         }
-        features, categories = {}, {}
-        for node in range(n_leaves, len(left)):
-            column = int(feature[node])
-            if column not in features:
-                codes = [code for n in chosen if feature[n] == column for code in chosen[n]]
-                features[column] = self._feature(column, codes, missing_type[node])
-            count = len(features[column].categories)
-            if node in chosen:
-                categories[node] = category_split(
-                    features[column], chosen[node], left=True, unseen_left=False
-                )
-            elif (
-                features[column].coding is Coding.NAMED_CODE
-            ):  # an ordered category, which splits on its codes
-                low = [code for code in range(count) if code <= cut[node]]
-                if features[column].missing_values:
-                    low = [code for code in low if code] + [0] * bool(missing_left[node])
-                categories[node] = CategorySplit.of(
-                    low, count, left=True, unseen_left=missing_left[node]
-                )
-
-        values, counts = np.zeros((len(left), 1)), None
-        values[:n_leaves, 0] = numbers("leaf_value", float)
-        if fields.get("leaf_count"):  # some versions leave it empty for a lone leaf
-            counts = np.concatenate(
-                [numbers("leaf_count"), numbers("internal_count")[: n_leaves - 1]]
+        categories = {
+            node: category_split(features[feature[node]], codes, left=True, unseen_left=False)
+            for node, codes in chosen.items()
+        }
+        coded = [column for column, f in features.items() if f.coding is Coding.NAMED_CODE]
+        for node in splits[np.isin(feature[splits], coded) & ~by_category[splits]].tolist():
+            categories[node] = _ordered_split(
+                features[feature[node]], cut[node], missing_left[node]
             )
+
         return TreeBuilder.from_arrays(
             BinarySplits(
                 left,
@@ -147,14 +131,13 @@ class _Booster:
                 missing_type > 0,
                 comparison,
                 categories,
-                n_leaves if n_leaves > 1 else 0,
+                root=np.where(nodes.n_leaves > 1, nodes.n_leaves, 0),
+                sizes=nodes.sizes.tolist(),
             ),
-            Outcomes(
-                OutcomeKind.CONTRIBUTION, values, support=counts, linear=_linear_leaves(fields)
-            ),
+            nodes.outcomes(),
             features,
             self.inputs,
-            self._origin(index, fields),
+            self._origin(indices[0], nodes.records[0]),
         )
 
     def _feature(self, column: int, codes: list[int], missing_type: int) -> Feature:
@@ -197,24 +180,10 @@ class _Booster:
         )
 
 
-def _words(text: str) -> Array:
-    """A set of large category ids is millions of zeros, which must not each become an object."""
-    return (
-        np.loadtxt(io.StringIO(text.replace(" ", "\n")), np.uint32, ndmin=1)
-        if text
-        else np.zeros(0)
-    )
-
-
-def _linear_leaves(fields: Mapping[str, str]) -> dict[int, Linear]:
-    if fields.get("is_linear", "0") == "0":
-        return {}
-    features, weights = fields["leaf_features"].split(), fields["leaf_coeff"].split()
-    leaves, start = {}, 0
-    sizes = map(int, fields["num_features"].split())
-    for leaf, (constant, size) in enumerate(zip(fields["leaf_const"].split(), sizes, strict=True)):
-        span = slice(start, start := start + size)
-        leaves[leaf] = Linear(
-            float(constant), tuple(map(int, features[span])), tuple(map(float, weights[span]))
-        )
-    return leaves
+def _ordered_split(feature: Feature, cut: float, missing_left: bool) -> CategorySplit:
+    """An ordered category is split on its codes, as numbers."""
+    count = len(feature.categories)
+    low = [code for code in range(count) if code <= cut]
+    if feature.missing_values:
+        low = [code for code in low if code] + [0] * bool(missing_left)
+    return CategorySplit.of(low, count, left=True, unseen_left=missing_left)

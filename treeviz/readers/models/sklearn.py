@@ -1,42 +1,47 @@
-"""scikit-learn's trees, the ensembles of them, and the wrappers around those."""
+"""scikit-learn's trees, and its ensembles of them."""
 
+import copy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from treeviz.model.binary import BinarySplits, CategorySplit
 from treeviz.model.builder import TreeBuilder
 from treeviz.model.origin import MissingRule, Origin, Trait, VoteWeight
-from treeviz.model.outcomes import OutcomeKind, Outcomes
-from treeviz.model.schema import Feature, Inputs, Precision
-from treeviz.model.sources import Model, Wrapper
+from treeviz.model.outcomes import OutcomeKind
+from treeviz.model.schema import Precision
+from treeviz.model.sources import Committee, Model, Whole, Wrapper
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import model_inputs, set_bits
-from treeviz.util.cells import is_missing
-from treeviz.util.columns import Array
+from treeviz.readers.models.common import model_inputs
+from treeviz.readers.models.sklearn_nodes import (
+    Part,
+    classes_of,
+    classic_part,
+    histogram_part,
+    side_by_side,
+    takes_missing,
+)
+from treeviz.readers.models.sklearn_objectives import combination_of, usual_depth
+from treeviz.readers.models.sklearn_weights import with_weighting
+from treeviz.readers.models.wrappers import members_of, read_wrapper
 from treeviz.util.errors import SourceError
 
-_WHOLE = 1e-5  # how near a count must be to a whole number
-_BITSET, _HASHED = 1, 2  # values of `split_kind`
 
-
-def read(model: Any) -> Model | Wrapper:
+def read(model: Any) -> Model | Wrapper | Committee:
     name = type(model).__name__
-    if hasattr(model, "best_estimator_"):
-        return Wrapper(model.best_estimator_)
+    if (wrapper := read_wrapper(model)) is not None:
+        return wrapper
     if hasattr(model, "tree_"):
         _require_sklearn_tree(model)
-        return Model(1, lambda _: _classic_tree(model, model, _origin(model)))
+        return Model(1, _Trees(model, [model]).tree)
+    members = members_of(model)
     if hasattr(model, "_predictors"):
-        return Model(sum(map(len, model._predictors)), partial(_histogram_tree, model))
-    members = getattr(model, "estimators_", None)
-    members = [] if members is None else list(getattr(members, "flat", members))
-    ensemble = any(hasattr(model, key) for key in ("n_estimators", "n_estimators_"))
-    if members and ensemble and all(hasattr(member, "tree_") for member in members):
+        members = [predictor for of_round in model._predictors for predictor in of_round]
+    elif members:
         _require_sklearn_tree(members[0])
-        return Model(len(members), partial(_member, model, members))
+    if members:
+        trees = _Trees(model, members)
+        return Model(len(members), trees.tree, trees.whole)
     if hasattr(model, "cv_results_"):
         raise SourceError(f"this {name} kept no model; fit it with refit=True")
     tree_like = any(word in name for word in ("Tree", "Forest", "Boost", "Bagging", "Search"))
@@ -59,195 +64,62 @@ def _require_sklearn_tree(model: Any) -> None:
         )
 
 
-def _origin(model: Any, index: int = 0, count: int = 1) -> Origin:
-    return Origin(type(model).__name__, index, count, missing_rules=(MissingRule.LARGER_BRANCH,))
-
-
-def _boosted(model: Any, index: int, count: int, per_round: int) -> Origin:
-    return replace(
-        _origin(model, index, count),
-        round=index // per_round,
-        classes=tuple(model.classes_.tolist()) if hasattr(model, "classes_") else (),
-        class_index=index % per_round if per_round > 1 else None,
-    )
-
-
-def _inputs(model: Any, **details: Any) -> Inputs:
-    return model_inputs(getattr(model, "feature_names_in_", None), model.n_features_in_, **details)
-
-
-def _member(model: Any, members: list[Any], index: int) -> TreeData:
-    origin, columns = _origin(model, index, len(members)), None
-    if hasattr(model, "train_score_"):
-        origin = _boosted(model, index, len(members), model.estimators_.shape[1])
-    elif hasattr(model, "estimator_weights_"):
-        weight = VoteWeight(float(model.estimator_weights_[index]))
-        origin = replace(origin, round=index, notes=(weight,))
-    elif hasattr(model, "estimators_features_"):
-        columns = np.asarray(model.estimators_features_[index])
-    return _classic_tree(model, members[index], origin, columns)
-
-
-def _classic_tree(
-    model: Any, member: Any, origin: Origin, columns: Array | None = None
-) -> TreeData:
-    nodes, inputs = member.tree_, _inputs(model, precision=Precision.FLOAT32)
-    left, right, counts = nodes.children_left, nodes.children_right, nodes.n_node_samples
-    feature = nodes.feature if columns is None else columns[np.maximum(nodes.feature, 0)]
-    missing_left = nodes.missing_go_to_left.astype(bool)
-
-    holder = model if getattr(model, "_categorical_encoder", None) is not None else member
-    features = {}
-    if getattr(holder, "_categorical_encoder", None) is not None:
-        categorical = np.flatnonzero(holder.is_categorical_)
-        if holder is not model and columns is not None:
-            categorical = columns[categorical]
-        features = _categorical(inputs, categorical, holder._categorical_encoder)
-    categories = {}
-    kinds = getattr(nodes, "split_kind", np.zeros(0))
-    for node in np.flatnonzero(kinds > 0).tolist():
-        count, words = len(features[feature[node]].categories), nodes._left_cat_bitset[node]
-        chosen = set_bits(words) if kinds[node] == _BITSET else _hashed_left(words[0], count)
-        categories[node] = CategorySplit.of(
-            chosen, count, left=True, unseen_left=missing_left[node]
+class _Trees:
+    def __init__(self, model: Any, members: list[Any]) -> None:
+        # Trees are built later, and by then the model may have been fitted again.
+        self.model, self.members = copy.copy(model), members
+        self.is_histogram = hasattr(model, "_predictors")
+        self.inputs = model_inputs(
+            getattr(model, "feature_names_in_", None),
+            model.n_features_in_,
+            precision=Precision.FLOAT64 if self.is_histogram else Precision.FLOAT32,
         )
 
-    splits = BinarySplits(
-        left, right, feature, nodes.threshold, missing_left, False, categories=categories
-    )
-    splits = replace(splits, learned_missing=_learned(splits, counts))
-    if hasattr(model, "train_score_") and not _takes_missing(model):
-        splits, origin = replace(splits, missing_left=None), replace(origin, missing_rules=())
-    outcomes = _outcomes(model, member)
-    if outcomes.class_weights and not np.allclose(
-        outcomes.class_weights, outcomes.class_weights[0]
-    ):
-        origin = replace(origin, notes=(*origin.notes, Trait.WEIGHS_CLASSES))
-    tree = TreeBuilder.from_arrays(splits, outcomes, features, inputs, origin)
-    return _with_path_lengths(tree) if hasattr(model, "offset_") else tree
+    def tree(self, index: int) -> TreeData:
+        part, origin = self._part(index), self._origin(index)
+        outcomes = with_weighting(part.outcomes)
+        if outcomes.class_weights and not np.allclose(
+            outcomes.class_weights, outcomes.class_weights[0]
+        ):
+            origin = replace(origin, notes=(*origin.notes, Trait.WEIGHS_CLASSES))
+        return self._built(part._replace(outcomes=outcomes), origin)
 
+    def whole(self) -> Whole:
+        parts = list(map(self._part, range(len(self.members))))
+        forest = self._built(side_by_side(parts, len(self.inputs.names)), self._origin(0))
+        combination = combination_of(self.model, forest)
+        return Whole(None if combination.live else forest, combination)
 
-def _takes_missing(model: Any) -> bool:
-    return hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().input_tags.allow_nan
+    def _part(self, index: int) -> Part:
+        model, member = self.model, self.members[index]
+        if self.is_histogram:
+            return histogram_part(model, member, self.inputs)
+        subsets = getattr(model, "estimators_features_", None)
+        columns = None if subsets is None else np.asarray(subsets[index])
+        return classic_part(model, member, self.inputs, columns)
 
+    def _built(self, part: Part, origin: Origin) -> TreeData:
+        tree = TreeBuilder.from_arrays(*part, self.inputs, origin)
+        if not hasattr(self.model, "offset_"):
+            return tree
+        # An isolation tree's leaf stands for its depth plus the usual depth of what it holds.
+        lengths = tree.shape.depth + usual_depth(np.asarray(tree.outcomes.support))
+        outcomes = replace(tree.outcomes, kind=OutcomeKind.PATH_LENGTH, values=lengths[:, None])
+        return replace(tree, outcomes=outcomes)
 
-def _categorical(inputs: Inputs, columns: Array, encoder: Any) -> dict[int, Feature]:
-    return {
-        column: Feature(
-            inputs.names[column],
-            column,
-            tuple(c for c in known.tolist() if not is_missing(c)),
-            lists_all=True,
+    def _origin(self, index: int) -> Origin:
+        model = self.model
+        rules = (MissingRule.LARGER_BRANCH,) if takes_missing(model) else ()
+        origin = Origin(type(model).__name__, index, len(self.members), missing_rules=rules)
+        if hasattr(model, "estimator_weights_"):
+            weight = VoteWeight(float(model.estimator_weights_[index]))
+            return replace(origin, round=index, notes=(weight,))
+        if not hasattr(model, "train_score_"):
+            return origin
+        per_round = len(model._predictors[0] if self.is_histogram else model.estimators_[0])
+        return replace(
+            origin,
+            round=index // per_round,
+            classes=next(iter(classes_of(model)), ()),
+            class_index=index % per_round if per_round > 1 else None,
         )
-        for column, known in zip(columns.tolist(), encoder.categories_)
-    }
-
-
-def _hashed_left(seed: int, count: int) -> list[int]:
-    """Extra trees send a category left if the lowbias32 hash of `seed ^ code` is odd."""
-    mixed = np.arange(count, dtype=np.uint32) ^ np.uint32(seed)
-    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
-        mixed = (mixed ^ mixed >> shift) * np.uint32(factor)
-    return np.flatnonzero(mixed & 1).tolist()
-
-
-def _learned(splits: BinarySplits, counts: Array) -> Array:
-    """Untaught, missing values follow the majority; so a feature that does not had some."""
-    departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
-    taught = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
-    return np.isin(splits.feature, splits.feature[taught])
-
-
-def _outcomes(model: Any, member: Any) -> Outcomes:
-    nodes = member.tree_
-    counts, value = nodes.n_node_samples, nodes.value
-    if hasattr(model, "train_score_"):
-        return Outcomes(
-            OutcomeKind.CONTRIBUTION, value[:, :, 0] * model.learning_rate, support=counts
-        )
-    if hasattr(model, "one_hot_encoder_"):  # RandomTreesEmbedding, whose targets are random
-        return Outcomes(
-            OutcomeKind.LEAF_ID, np.arange(len(counts), dtype=float)[:, None], support=counts
-        )
-    if not hasattr(member, "classes_"):
-        return Outcomes(OutcomeKind.VALUE, value[:, :, 0].copy(), support=counts)
-    if member.n_outputs_ > 1:
-        classes = tuple(tuple(labels.tolist()) for labels in model.classes_)
-        return Outcomes(OutcomeKind.CLASS, value.argmax(axis=2), classes, support=counts)
-    shares = value[:, 0] / np.maximum(value[:, 0].sum(axis=1, keepdims=True), 1e-300)
-    if shares.shape[1] < len(model.classes_):  # a bagged member may not have met every class
-        met, shares = shares, np.zeros((len(shares), len(model.classes_)))
-        shares[:, member.classes_.astype(int)] = met
-    totals = shares * nodes.weighted_n_node_samples[:, None]
-    is_plain = np.array_equal(nodes.weighted_n_node_samples, counts) and _are_whole(totals)
-    weights = () if is_plain else _class_weights(totals, counts)
-    return Outcomes(
-        OutcomeKind.CLASS,
-        shares.argmax(axis=1)[:, None],
-        (tuple(model.classes_.tolist()),),
-        shares=shares,
-        support=counts,
-        weighted=not is_plain,
-        class_weights=weights,
-    )
-
-
-def _are_whole(numbers: Array) -> bool:
-    return bool(np.abs(numbers - np.rint(numbers)).max() < _WHOLE)
-
-
-def _class_weights(totals: Array, counts: Array) -> tuple[float, ...]:
-    """The one weight for each class that turns every node's weighted totals into its true counts.
-
-    Empty if there is none or more than one, as when rows were weighted one by one.
-    """
-    met = totals[0] > 0
-    per_weight, _, rank, _ = np.linalg.lstsq(totals[:, met], counts, rcond=1e-9)
-    true_counts = totals[:, met] * per_weight
-    adds_up = np.abs(true_counts.sum(axis=1) - counts).max() < _WHOLE
-    if rank < met.sum() or not (adds_up and _are_whole(true_counts) and (per_weight > 0).all()):
-        return ()
-    weights = np.ones(len(met))
-    weights[met] = 1 / per_weight
-    return tuple(weights.tolist())
-
-
-def _with_path_lengths(tree: TreeData) -> TreeData:
-    """An isolation tree's leaf stands for its depth plus the usual depth of what it holds."""
-    n = np.asarray(tree.outcomes.support)
-    rest = 2 * (np.log(np.maximum(n - 1, 1)) + np.euler_gamma) - 2 * (n - 1) / n
-    lengths = tree.shape.depth + np.where(n > 2, rest, n - 1)
-    return replace(tree, outcomes=Outcomes(OutcomeKind.PATH_LENGTH, lengths[:, None], support=n))
-
-
-def _histogram_tree(model: Any, index: int) -> TreeData:
-    per_round = len(model._predictors[0])
-    predictor = model._predictors[index // per_round][index % per_round]
-    nodes, inputs = predictor.nodes, _inputs(model)
-    feature, features = nodes["feature_idx"].astype(np.intp), {}
-    if model.is_categorical_ is not None:
-        # The model moves its categorical columns to the front.
-        feature = np.argsort(~model.is_categorical_, kind="stable")[feature]
-        encoder = model._preprocessor.named_transformers_["encoder"]
-        features = _categorical(inputs, np.flatnonzero(model.is_categorical_), encoder)
-    is_leaf, missing_left = nodes["is_leaf"].astype(bool), nodes["missing_go_to_left"].astype(bool)
-    categories = {
-        node: CategorySplit.of(
-            set_bits(predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]]),
-            len(features[feature[node]].categories),
-            left=True,
-            unseen_left=missing_left[node],
-        )
-        for node in np.flatnonzero(nodes["is_categorical"].astype(bool) & ~is_leaf).tolist()
-    }
-    left, right = (np.where(is_leaf, -1, nodes[side].astype(np.intp)) for side in ("left", "right"))
-    splits = BinarySplits(
-        left, right, feature, nodes["num_threshold"], missing_left, False, categories=categories
-    )
-    return TreeBuilder.from_arrays(
-        replace(splits, learned_missing=_learned(splits, nodes["count"])),
-        Outcomes(OutcomeKind.CONTRIBUTION, nodes["value"][:, None], support=nodes["count"]),
-        features,
-        inputs,
-        _boosted(model, index, len(model._predictors) * per_round, per_round),
-    )

@@ -3,10 +3,10 @@
 import json
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,9 @@ from treeviz.model.builder import TreeBuilder
 from treeviz.model.origin import AfterBestRound, MissingRule, Origin, UntaughtMissing
 from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
 from treeviz.model.schema import Coding, Feature, Precision, lost_name
-from treeviz.model.sources import FileContent, Model
+from treeviz.model.sources import FileContent, Model, Whole
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import category_split, model_inputs
+from treeviz.readers.models.common import category_split, codes_by_column, model_inputs
 from treeviz.readers.syntax.ubjson import parse_ubjson
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
@@ -38,7 +38,7 @@ def read(source: Any) -> Model:
         booster = _Booster(parse_ubjson(bytes(source.get_booster().save_raw("ubj"))), source)
     else:
         raise SourceError(f"this {type(source).__name__} is not a fitted model; call fit first")
-    return Model(len(booster.model["trees"]), booster.tree)
+    return Model(booster.count, booster.tree, booster.whole)
 
 
 def _has_trees(booster: Any) -> bool:
@@ -57,6 +57,7 @@ class _Booster:
             raise SourceError("this XGBoost model is linear (gblinear), so it has no trees")
         self.model = booster.get("gbtree", booster)["model"]
         self.weights = booster.get("weight_drop", self.model.get("weight_drop", ()))
+        self.count = len(self.model["trees"])
         self.parameters = self.learner["learner_model_param"]
         self.inputs = model_inputs(
             self.learner.get("feature_names"),
@@ -82,32 +83,60 @@ class _Booster:
         return usually_left, rights if usually_left else lefts
 
     @cached_property
+    def _settings(self) -> Mapping[str, Any]:
+        """XGBoost 1.x keeps all its scikit-learn settings in the file; later versions keep few."""
+        settings: dict[str, Any] = json.loads(self.learner["attributes"].get("scikit_learn", "{}"))
+        if self.wrapper is not None:
+            kind = "classifier" if hasattr(self.wrapper, "predict_proba") else "regressor"
+            settings |= {"missing": self.wrapper.missing, "_estimator_type": kind}
+        return settings
+
+    @cached_property
     def _missing_value(self) -> float:
-        """XGBoost 1.x keeps its scikit-learn settings in the file; later versions do not."""
-        saved = json.loads(self.learner["attributes"].get("scikit_learn", "{}"))
-        missing = getattr(self.wrapper, "missing", saved.get("missing"))
+        missing = self._settings.get("missing")
         return math.nan if missing is None else float(np.float32(missing))
 
     def tree(self, index: int) -> TreeData:
-        nodes = self.model["trees"][index]
-        left, right, feature = (
-            np.array(nodes[key], np.intp)
-            for key in ("left_children", "right_children", "split_indices")
-        )
-        with np.errstate(over="ignore"):
-            conditions = np.array(nodes["split_conditions"], np.float32).astype(float)
+        return self._trees(range(index, index + 1))
+
+    def whole(self) -> Whole:
+        from treeviz.readers.models.xgboost_objectives import combination_of
+
+        forest = self._trees(range(self.count))
+        rounds = list(map(self._round, range(self.count)))
+        kind = self._settings.get("_estimator_type")
+        outputs = tuple(map(self._group, range(self.count)))
+        combination = combination_of(self.learner, self.version, kind, rounds, outputs)
+        if max(outputs) + forest.outcomes.n_outputs > len(combination.base):
+            raise ValueError("a tree has too many outputs")
+        return Whole(forest, combination)
+
+    def _trees(self, indices: range) -> TreeData:
+        records = [self.model["trees"][index] for index in indices]
+        sizes = [len(record["left_children"]) for record in records]
+        starts = list(accumulate(sizes, initial=0))
+
+        def column(key: str, kind: type) -> Array | None:
+            parts = [record.get(key, ()) for record in records]
+            with np.errstate(over="ignore"):
+                return np.concatenate(parts).astype(kind) if [*map(len, parts)] == sizes else None
+
+        def needed(key: str, kind: type = np.intp) -> Array:
+            if (found := column(key, kind)) is None:
+                raise ValueError(f"{key} has the wrong length")
+            return found
+
+        left, right, feature = map(needed, ("left_children", "right_children", "split_indices"))
+        conditions = needed("split_conditions", np.float32).astype(float)
         chosen = {
-            int(node): [int(code) for code in nodes["categories"][start : start + size]]
-            for node, start, size in zip(
-                nodes["categories_nodes"], nodes["categories_segments"], nodes["categories_sizes"]
-            )
-            if left[node] >= 0
+            start + node: codes
+            for start, record in zip(starts, records)
+            for node, codes in _chosen_codes(record)
         }
+        named = codes_by_column(chosen, feature)
         features = {
-            column: self._feature(
-                column, [c for n in chosen if feature[n] == column for c in chosen[n]]
-            )
-            for column in set(feature[left >= 0].tolist())
+            column: self._feature(column, named.get(column, []))
+            for column in np.unique(feature[left >= 0]).tolist()
         }
         categories = {
             node: category_split(features[feature[node]], codes, left=False, unseen_left=True)
@@ -117,20 +146,28 @@ class _Booster:
         learned = np.isin(feature, list(taught)) | np.isin(np.arange(len(left)), list(chosen))
         past_every_value = _lies_past_every_value(conditions) & (left >= 0)
         learned |= past_every_value
-        missing_left = np.array(nodes["default_left"], bool)
         splits = BinarySplits(
-            left, right, feature, conditions, missing_left, learned, Comparison.BELOW, categories
+            left,
+            right,
+            feature,
+            conditions,
+            needed("default_left", bool),
+            learned,
+            Comparison.BELOW,
+            categories,
+            sizes=sizes,
         )
-        values = _leaf_values(nodes, conditions, left, right)
-        values *= self.weights[index] if len(self.weights) else 1
-        cover = np.array(nodes["sum_hessian"], np.float32) if "sum_hessian" in nodes else None
-        if cover is not None and len(cover) != len(left):
-            cover = None
+        values = conditions[:, None].copy()
+        if int(records[0]["tree_param"]["size_leaf_vector"]) > 1:
+            values = np.concatenate(list(map(_leaf_vectors, records)))
+        if len(self.weights):
+            values *= np.repeat([self.weights[index] for index in indices], sizes)[:, None]
+        cover = column("sum_hessian", np.float32)
         outcomes = Outcomes(
             OutcomeKind.CONTRIBUTION, values, support=cover, support_kind=SupportKind.COVER
         )
         rule = MissingRule.LOW_BRANCH if usually_left else MissingRule.HIGH_BRANCH
-        origin = replace(self._origin(index, values.shape[1] > 1), missing_rules=(rule,))
+        origin = replace(self._origin(indices[0], values.shape[1] > 1), missing_rules=(rule,))
         if past_every_value.any() or not learned[left >= 0].all():
             origin = replace(origin, notes=(*origin.notes, UntaughtMissing(usually_left)))
         return TreeBuilder.from_arrays(splits, outcomes, features, self.inputs, origin)
@@ -161,23 +198,34 @@ class _Booster:
         text = data.decode(errors="ignore")
         return [text[start:stop] if stop <= len(text) else None for start, stop in spans]
 
-    def _origin(self, index: int, vector_leaves: bool) -> Origin:
-        n_classes, group = int(self.parameters["num_class"]), int(self.model["tree_info"][index])
-        n_targets = int(self.parameters.get("num_target", 1))
-        binary = self.learner["objective"]["name"].startswith("binary:") and n_targets == 1
-        per_round = int(self.model["gbtree_model_param"].get("num_parallel_tree", 1))
+    @cached_property
+    def _n_groups(self) -> int:
+        return max(int(self.parameters["num_class"]), int(self.parameters.get("num_target", 1)))
+
+    def _group(self, index: int) -> int:
+        """The class or the output that a tree adds to."""
+        group = int(self.model["tree_info"][index])
+        if not 0 <= group < self._n_groups <= 1_000_000:
+            raise ValueError("a class is out of range")
+        return group
+
+    def _round(self, index: int) -> int:
         starts = self.model.get("iteration_indptr")
-        if starts is None:
-            starts = range(0, index + 1, per_round * max(n_classes, n_targets))
-        number = bisect_right(starts, index) - 1
+        if starts is not None:
+            return bisect_right(starts, index) - 1
+        side_by_side = int(self.model["gbtree_model_param"].get("num_parallel_tree", 1))
+        return index // (side_by_side * self._n_groups)
+
+    def _origin(self, index: int, vector_leaves: bool) -> Origin:
+        n_classes, group = int(self.parameters["num_class"]), self._group(index)
+        n_targets, number = int(self.parameters.get("num_target", 1)), self._round(index)
+        binary = self.learner["objective"]["name"].startswith("binary:") and n_targets == 1
         best = self.learner["attributes"].get("best_iteration")
         late = best is not None and number > int(best)
-        if n_classes > 1_000_000 or group >= max(n_classes, n_targets) or group < 0:
-            raise ValueError("a class is out of range")
         return Origin(
             "XGBoost" if self.wrapper is None else type(self.wrapper).__name__,
             index,
-            len(self.model["trees"]),
+            self.count,
             number,
             classes=tuple(range(2 if binary else n_classes)),
             class_index=group if n_classes > 1 and not vector_leaves else None,
@@ -196,12 +244,18 @@ def _lies_past_every_value(thresholds: Array) -> Array:
     return found
 
 
-def _leaf_values(nodes: Mapping[str, Any], conditions: Array, left: Array, right: Array) -> Array:
-    width = int(nodes["tree_param"]["size_leaf_vector"])
-    if width <= 1:
-        return conditions[:, None].copy()
+def _chosen_codes(nodes: Mapping[str, Any]) -> Iterator[tuple[int, list[int]]]:
+    """Each split on a category, with the codes that it sends right."""
+    spans = zip(nodes["categories_segments"], nodes["categories_sizes"])
+    for node, (start, size) in zip(nodes["categories_nodes"], spans):
+        if node >= 0 and nodes["left_children"][node] >= 0:
+            yield int(node), [int(code) for code in nodes["categories"][start : start + size]]
+
+
+def _leaf_vectors(nodes: Mapping[str, Any]) -> Array:
+    width, left = int(nodes["tree_param"]["size_leaf_vector"]), np.array(nodes["left_children"])
     if "leaf_weights" not in nodes:
-        return np.array(nodes["base_weights"], np.float32).astype(float).reshape(-1, width)
+        return np.array(nodes["base_weights"], np.float32).astype(float).reshape(len(left), width)
     weights = np.array(nodes["leaf_weights"], np.float32).astype(float).reshape(-1, width)
-    values: Array = weights[np.where(left < 0, right, 0)]
+    values: Array = weights[np.where(left < 0, nodes["right_children"], 0)]
     return values

@@ -41,7 +41,10 @@ def read_pipeline(pipeline: Any) -> Wrapper:
     while hasattr(final := getattr(steps[-1], "best_estimator_", steps[-1]), "steps"):
         steps[-1:] = [step for _, step in final.steps]
     steps = [step for step in steps[:-1] if hasattr(step, "transform")]
-    return Wrapper(final, _Translator(steps).translate if steps else None)
+    if not steps:
+        return Wrapper(final)
+    translator = _Translator(steps)
+    return Wrapper(final, translator.translate, translator.transform)
 
 
 class _Translator:
@@ -172,6 +175,7 @@ class _Translator:
             inputs=self.inputs,
             origin=_origin(tree.origin, merged.values),
             pipeline=LivePipeline(self.transform, tree, encoded, self.tracer.categories),
+            encoded_column=np.array([*(f.column for f in tree.features), -1])[tree.feature],
         )
         return _Attempt(restated, failed, disputed)
 
