@@ -11,7 +11,8 @@ from treeviz.exports.portable.writing import to_json
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_leaf
 from treeviz.readers.options import LoadOptions
-from treeviz.routing.route import NO_DEFAULT, route_row, route_table
+from treeviz.routing.answers import NO_DEFAULT
+from treeviz.routing.route import route_row, route_table
 from treeviz.util.columns import Array
 from treeviz.util.text import counted
 from treeviz.wording.explanation import Explanation, explain_row
@@ -34,13 +35,13 @@ class Tree(TreeData):
 
         A value that no branch takes is an error, unless a `default` is given to return.
         """
-        return route_row(self, row, features).predictions(default).tolist()[0]
+        return route_row(self, row, features).answers().predictions(default).tolist()[0]
 
     def predict(
         self, table: Any, features: Iterable[str] | None = None, *, default: Any = NO_DEFAULT
     ) -> Array:
         """A prediction for each row of an array, frame, sparse matrix or list of rows."""
-        return route_table(self, table, features).predictions(default)
+        return route_table(self, table, features).answers().predictions(default)
 
     def apply(self, table: Any, features: Iterable[str] | None = None) -> Array:
         """The id of each row's leaf."""

@@ -117,7 +117,7 @@ class _Run:
         self, table: Table, faults: dict[int, str], lines: Sequence[int]
     ) -> list[str]:
         routed = route_table(self.tree, self._inputs(table))
-        found = routed.predictions(default="")
+        found = routed.answers().predictions(default="")
         if found.ndim > 1:
             texts = [" ".join(map(str, outputs)) for outputs in found.tolist()]
         else:

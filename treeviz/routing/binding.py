@@ -113,14 +113,9 @@ class Binding:
     @cached_property
     def encoded(self) -> Table:
         """The rows after the live Pipeline's steps."""
-        tree, table = self.tree, self.table
-        assert tree.pipeline is not None
-        rows = table.native
-        if rows is None or self.match.keys:
-            # A first step that does not say what it takes is given every column.
-            named = list(map(self.match.require, range(len(tree.inputs.names))))
-            rows = live.as_frame(tree, table, named or range(table.width))
-        return live.encode(tree.pipeline, rows, table.n_rows)
+        assert self.tree.pipeline is not None
+        rows = live.native_rows(self.tree, self.match)
+        return live.encode(self.tree.pipeline, rows, self.table.n_rows)
 
 
 def _meeting_typed_cuts(tree: TreeData, column: Column, values: Array) -> Array:

@@ -77,6 +77,8 @@ def _compile(tree: TreeData) -> Program:
         jump=np.concatenate([jump, rung_jumps]),
         categories=CategoryJumps.of(parent[edges], codes, edges, len(reads)),
         n_nodes=n_nodes,
+        roots=tree.shape.roots,
+        depth=tree.depth,
     )
 
 

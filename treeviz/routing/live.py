@@ -1,14 +1,16 @@
-"""Rows sent through a live Pipeline's own steps."""
+"""Rows handed to a fitted object's own methods."""
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from treeviz.model.tree import LivePipeline, TreeData
+from treeviz.routing.matching import ColumnMatch
 from treeviz.tables.columns import ListColumn
 from treeviz.tables.intake import as_table
 from treeviz.tables.table import Table
@@ -17,13 +19,29 @@ from treeviz.util.columns import objects
 from treeviz.util.errors import RowError
 
 
-def encode(pipeline: LivePipeline, rows: Any, n_rows: int) -> Table:
+@contextmanager
+def refusing(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            encoded = as_table(pipeline.transform(rows))
-    except Exception as error:  # the steps are the user's, and may raise anything
-        raise RowError(f"the pipeline refused the rows: {error}") from error
+            yield
+    except Exception as error:  # the object is the user's, and may raise anything
+        raise RowError(f"the {name} refused the rows: {error}") from error
+
+
+def native_rows(tree: TreeData, match: ColumnMatch) -> Any:
+    """The caller's own table if it has the columns in order, and else a frame that does."""
+    table = match.table
+    if table.native is not None and not match.keys:
+        return table.native
+    # A first step that does not say what it takes is given every column.
+    named = list(map(match.require, range(len(tree.inputs.names))))
+    return as_frame(tree, table, named or range(table.width))
+
+
+def encode(pipeline: LivePipeline, rows: Any, n_rows: int) -> Table:
+    with refusing("pipeline"):
+        encoded = as_table(pipeline.transform(rows))
     if encoded.n_rows != n_rows:
         raise RowError(f"the pipeline made {encoded.n_rows} rows from {n_rows}")
     return replace(encoded, names=None)
@@ -31,7 +49,7 @@ def encode(pipeline: LivePipeline, rows: Any, n_rows: int) -> Table:
 
 def as_frame(tree: TreeData, table: Table, positions: Sequence[int]) -> Any:
     """The table's columns at these positions, typed as the Pipeline's steps expect them."""
-    import pandas  # optional, and only a live Pipeline needs it
+    import pandas  # optional, and only a live Pipeline or wrapper needs it
 
     known = {f.column: f.categories for f in tree.features if f.categories and not f.made_by}
     known |= tree.pipeline.categories if tree.pipeline else {}

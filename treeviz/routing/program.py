@@ -16,8 +16,9 @@ import numpy as np
 
 from treeviz.util.columns import Array
 
-_BLOCK = 16_384  # rows stepped together; their state stays in the processor's cache
-_STEPS_BETWEEN_SWEEPS = 3
+_BLOCK = 16_384  # pairs of a tree and a row stepped together; they stay in the processor's cache
+_LEAST_ROWS = 1_024  # of a block
+_STEPS_TO_FIRST_SWEEP, _STEPS_BETWEEN_SWEEPS = 6, 3
 _DENSE_LOOKUP = 1 << 22
 
 STOPPED = -1  # what a state reads once its rows have nowhere to go
@@ -76,6 +77,13 @@ class CategoryJumps:
         return np.where(found, found, otherwise)
 
 
+class Cells(NamedTuple):
+    """A table as a Program reads it. Each array has a row for each reading."""
+
+    values: Array
+    invalid: Array | None
+
+
 class Program(NamedTuple):
     readings: list[Reading]
     reads: Array  # for each state, a position in `readings`, or STOPPED
@@ -83,43 +91,65 @@ class Program(NamedTuple):
     jump: Array  # for each state and verdict, the next state
     categories: CategoryJumps
     n_nodes: int
+    roots: Array
+    depth: int
 
     def run(self, matrix: Array, columns: Array, invalid: Array | None) -> Array:
-        """The node where each row stops. `columns` has the matrix's column for each reading."""
+        """For each root, the node where each row stops.
+
+        `columns` has the matrix's column for each reading.
+        """
         n_rows = len(matrix)
-        stops = np.zeros(n_rows, np.intp)
-        if not self.readings or not n_rows:
+        stops = np.empty((len(self.roots), n_rows), np.intp)
+        if not self.readings:
+            stops[:] = self.roots[:, None]
             return stops
         row_step, column_step = (stride // matrix.itemsize for stride in matrix.strides)
-        cells = matrix.ravel("K")
-        faults = None if invalid is None else invalid.ravel("K")
-        offset = columns[self.reads] * column_step
-        running = self.reads != STOPPED
-        for start in range(0, n_rows, _BLOCK):
-            rows = np.arange(start, min(start + _BLOCK, n_rows))
-            bases, state = rows * row_step, np.zeros(len(rows), np.intp)
-            while len(rows):
-                for _ in range(_STEPS_BETWEEN_SWEEPS):
+        cells, faults = matrix.ravel("K"), None if invalid is None else invalid.ravel("K")
+        offset, running = columns[self.reads] * column_step, self.reads != STOPPED
+
+        def walk(state: Array, bases: Array) -> Array:
+            ends, pairs, steps = state, None, min(self.depth, _STEPS_TO_FIRST_SWEEP)
+            while len(state):
+                for _ in range(steps):
                     at = offset.take(state, mode="wrap")  # "wrap" skips the bounds check
                     at += bases
                     bad = None if faults is None else faults.take(at)
                     state = self.step(state, cells.take(at, mode="wrap"), bad)
-                stops[rows] = state
                 going = np.flatnonzero(running.take(state, mode="wrap"))
-                if len(going) < len(rows):
-                    rows, bases, state = rows.take(going), bases.take(going), state.take(going)
-        np.subtract(stops, self.n_nodes, out=stops, where=stops >= self.n_nodes)
+                if pairs is None:
+                    ends, pairs = state, going
+                else:
+                    ends[pairs], pairs = state, pairs.take(going)
+                state, bases, steps = state.take(going), bases.take(going), _STEPS_BETWEEN_SWEEPS
+            return np.subtract(ends, self.n_nodes, out=ends, where=ends >= self.n_nodes)
+
+        for start in range(0, n_rows, height := max(_BLOCK // len(self.roots), _LEAST_ROWS)):
+            bases = np.arange(start, min(start + height, n_rows)) * row_step
+            for first in range(0, len(self.roots), width := _BLOCK // len(bases)):
+                roots = self.roots[first : first + width]
+                ends = walk(np.repeat(roots, len(bases)), np.tile(bases, len(roots)))
+                stops[first : first + width, start : start + height] = ends.reshape(len(roots), -1)
         return stops
 
+    def children(self, splits: Array, rows: Array, cells: Cells) -> Array:
+        """The child that each row goes to from the split beside it; that split if none takes it."""
+        states, going = splits.copy(), np.arange(len(splits))
+        while len(going):
+            at = self.reads[states[going]], rows[going]
+            invalid = None if cells.invalid is None else cells.invalid[at]
+            states[going] = self.step(states[going], cells.values[at], invalid)
+            going = np.flatnonzero(states >= 2 * self.n_nodes)
+        return states % self.n_nodes
+
     def step(self, states: Array, values: Array, invalid: Array | None) -> Array:
-        # The index of `jump[state, verdict]` in the flattened table, built up in place.
-        index = states * len(Verdict)
-        index += values > self.cut.take(states, mode="wrap")
-        missing = np.isnan(values)
-        if missing.any():
-            index += missing * int(Verdict.MISSING)
+        # The verdicts are built up in bytes, and then give the index of `jump[state, verdict]`.
+        verdict = (values > self.cut.take(states, mode="wrap")).view(np.uint8)
+        verdict += np.isnan(values).view(np.uint8) * np.uint8(Verdict.MISSING)
         if invalid is not None:
-            index |= invalid * int(Verdict.INVALID)
+            verdict |= invalid.view(np.uint8) * np.uint8(Verdict.INVALID)
+        index = states * len(Verdict)
+        index += verdict
         following: Array = self.jump.take(index, mode="wrap")
         if len(self.categories.keys):
             return self.categories.follow(states, values, following)

@@ -8,29 +8,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.model.predictions import predictions_at
 from treeviz.model.tree import TreeData
+from treeviz.routing.answers import Answers, require_all
 from treeviz.routing.binding import Binding
-from treeviz.routing.compiler import program_for
 from treeviz.routing.dates import with_dates
+from treeviz.routing.linear import linear_outputs
 from treeviz.routing.number_types import forms_for
-from treeviz.routing.program import Reading
+from treeviz.routing.running import run
 from treeviz.tables.intake import as_row, as_table
 from treeviz.tables.table import Table
 from treeviz.util.cells import is_ambiguous, is_blank, mark_shown_by, to_number
-from treeviz.util.columns import Array, objects
+from treeviz.util.columns import Array
 from treeviz.util.errors import RowError, listed, quoted
-
-NO_DEFAULT: Any = object()
-_DENSE_CELLS = 1 << 23  # a sparse matrix is made dense this many cells at a time
 
 
 class Routed(NamedTuple):
-    """`nodes` holds each row's leaf, or the split at which no branch took it."""
+    """`nodes` holds each row's leaf, or the split at which no branch took it.
+
+    For a forest, it has a row of those for each tree.
+    """
 
     binding: Binding
     nodes: Array
-    is_live: bool = False  # a Pipeline's own steps made the values that were compared
+    encoded: Binding | None = None  # if a Pipeline's own steps made the values that were compared
 
     @property
     def tree(self) -> TreeData:
@@ -38,17 +38,15 @@ class Routed(NamedTuple):
 
     @property
     def stuck(self) -> Array:
-        return np.flatnonzero(~self.tree.shape.is_leaf.take(self.nodes))
+        return np.flatnonzero(~np.atleast_2d(self.tree.shape.is_leaf.take(self.nodes)).all(axis=0))
 
     def leaves(self) -> Array:
-        stuck = self.stuck
-        if len(stuck):
-            where = f"row {stuck[0]}: " if len(self.nodes) > 1 else ""
-            raise RowError(where + self.reason(int(stuck[0])))
+        require_all(self.stuck, self.reason, self.binding.table.n_rows > 1)
         return self.nodes
 
     def reason(self, row: int) -> str:
-        tree, node = self.tree, int(self.nodes[row])
+        tree, stops = self.tree, np.atleast_2d(self.nodes)[:, row]
+        node = int(stops[tree.shape.is_leaf[stops].argmin()])
         feature = tree.features[tree.feature[node]]
         name, value = quoted(feature.name), self.binding.cell(row, feature)
         if self.binding.source(feature)[1] is None:
@@ -80,28 +78,18 @@ class Routed(NamedTuple):
         choices = f"; the known values are {listed(known)}" if known else ""
         return f"{name} {problem}, which no branch takes{choices}"
 
-    def predictions(self, default: Any = NO_DEFAULT) -> Array:
-        nodes = self.leaves() if default is NO_DEFAULT else self.nodes
-        found = predictions_at(self.tree, nodes)
-        self._add_linear_leaves(found)
-        if default is not NO_DEFAULT and len(self.stuck):
-            found = found.astype(object)
-            found[self.stuck] = objects([default])
-        return found
-
-    def _add_linear_leaves(self, found: Array) -> None:
-        features = self.tree.features
-        for node, leaf in self.tree.outcomes.linear.items():
-            rows = np.flatnonzero(self.nodes == node)
-            total = np.full(len(rows), leaf.constant)
-            for feature, weight in zip(leaf.features, leaf.weights):
-                total += weight * self.binding.numbers(features[feature]).values[rows]
-            found[rows] = np.where(np.isnan(total), found[rows], total)
+    def answers(self) -> Answers:
+        """One tree's own."""
+        outcomes = self.tree.outcomes
+        values = outcomes.values.take(self.nodes, axis=0)
+        if outcomes.linear:
+            values = linear_outputs(self.binding, self.nodes, values[:, 0])[:, None]
+        return Answers(values, outcomes.labels, self.stuck, self.reason)
 
 
 def route_row(tree: TreeData, row: Any, names: Iterable[str] | None = None) -> Routed:
     """A lone row need only hold the values on its own path."""
-    routed = _route(Binding(tree, as_row([row] if _is_document(tree, row) else row, names)))
+    routed = _route(Binding(tree, row_for(tree, row, names)))
     stop = routed.tree.feature[routed.nodes[0]]
     if stop >= 0 and routed.binding.source(routed.tree.features[stop])[1] is None:
         raise RowError(routed.reason(0))
@@ -112,6 +100,10 @@ def route_table(tree: TreeData, table: Any, names: Iterable[str] | None = None) 
     binding = Binding(tree, table_for(tree, table, names))
     binding.require_columns()
     return _route(binding)
+
+
+def row_for(tree: TreeData, row: Any, names: Iterable[str] | None = None) -> Table:
+    return as_row([row] if _is_document(tree, row) else row, names)
 
 
 def table_for(tree: TreeData, source: Any, names: Iterable[str] | None = None) -> Table:
@@ -140,7 +132,8 @@ def _route(binding: Binding) -> Routed:
         if not len(routed.stuck):
             return routed
     try:
-        return Routed(binding, _run(Binding(pipeline.tree, binding.encoded)), is_live=True)
+        encoded = Binding(pipeline.tree, binding.encoded)
+        return Routed(binding, run(encoded), encoded)
     except RowError:
         routed = _by_conditions(binding)
         if not len(routed.stuck):
@@ -150,7 +143,7 @@ def _route(binding: Binding) -> Routed:
 
 def _by_conditions(binding: Binding) -> Routed:
     routed = _in_own_type(binding)
-    if not routed.tree.shape.is_leaf.take(routed.nodes).all():
+    if not routed.tree.shape.is_leaf.take(routed.nodes, mode="wrap").all():
         dated = with_dates(binding.tree, binding.raw_columns())
         if dated is not binding.tree:
             return _in_own_type(Binding(dated, binding.table))
@@ -163,22 +156,22 @@ def _in_own_type(binding: Binding) -> Routed:
         binding if form is binding.tree else Binding(form, binding.table)
         for form in forms_for(binding)
     )
-    nodes, shape = _run(first), binding.tree.shape
-    for other in map(_run, others):
-        for row in np.flatnonzero(nodes != other).tolist():
-            nodes[row] = np.intersect1d(shape.path(nodes[row]), shape.path(other[row]))[-1]
+    nodes, shape = run(first), binding.tree.shape
+    for other in map(run, others):
+        for at in map(tuple, np.argwhere(nodes != other)):
+            nodes[at] = np.intersect1d(shape.path(nodes[at]), shape.path(other[at]))[-1]
     return Routed(first, nodes)
 
 
 def as_shown(routed: Routed) -> Routed:
     """The same rows, on a form of the tree whose conditions really lead them to their leaves."""
     tree, table, pipeline = routed.tree, routed.binding.table, routed.tree.pipeline
-    if pipeline is None or not routed.is_live:
+    if pipeline is None or routed.encoded is None:
         return routed
     waits_for_steps = np.array([bool(f.filled_by) for f in tree.features] + [False])
     for form in (_by_conditions(routed.binding).tree, tree, tree.for_float32):
         binding = routed.binding if form is tree else Binding(form, table)
-        nodes = _run(binding)
+        nodes = run(binding)
         if ((nodes == routed.nodes) | waits_for_steps[tree.feature[nodes]]).all():
             return Routed(binding, routed.nodes)
     encoded = replace(
@@ -190,55 +183,3 @@ def as_shown(routed: Routed) -> Routed:
         pipeline=pipeline,
     )
     return Routed(Binding(encoded, table), routed.nodes)
-
-
-def next_nodes(binding: Binding, splits: Array, rows: Array) -> Array:
-    """The child that each row goes to from the split beside it; that split if none takes it."""
-    program, n_nodes = program_for(binding.tree), binding.tree.n_nodes
-    states, going = splits.copy(), np.arange(len(splits))
-    while len(going):
-        reads = program.reads[states[going]]
-        for reading in np.unique(reads).tolist():
-            at = going[reads == reading]
-            values, faults = binding.read(program.readings[reading])
-            invalid = None if faults is None else faults[rows[at]]
-            states[at] = program.step(states[at], values[rows[at]], invalid)
-        going = np.flatnonzero(states >= 2 * n_nodes)
-    return states % n_nodes
-
-
-def _run(binding: Binding) -> Array:
-    tree, table = binding.tree, binding.table
-    program = program_for(tree)
-    readings = program.readings
-    if not table.n_rows:
-        return np.zeros(0, np.intp)
-    if _usable_as_it_is(binding, readings):
-        columns = np.array([tree.features[reading.feature].column for reading in readings])
-        return program.run(table.native, columns, None)
-    step = max(1, _DENSE_CELLS // max(len(readings), 1))
-    if table.is_sparse and table.n_rows > step:
-        matrix = table.native.tocsr()
-        blocks = (as_table(matrix[start : start + step]) for start in range(0, table.n_rows, step))
-        return np.concatenate([_run(Binding(tree, block)) for block in blocks])
-    values = np.empty((len(readings), table.n_rows))
-    invalid = None
-    for index, reading in enumerate(readings):
-        values[index], faults = binding.read(reading)
-        if faults is not None and faults.any():
-            invalid = np.zeros(values.shape, bool) if invalid is None else invalid
-            invalid[index] = faults
-    return program.run(values.T, np.arange(len(readings)), None if invalid is None else invalid.T)
-
-
-def _usable_as_it_is(binding: Binding, readings: list[Reading]) -> bool:
-    array = binding.table.native
-    return (
-        isinstance(array, np.ndarray)
-        and array.dtype.kind == "f"
-        and not (binding.tree.inputs.hand_made and array.dtype == np.float32)
-        and (array.flags.c_contiguous or array.flags.f_contiguous)
-        and not any(reading.as_category for reading in readings)
-        and not binding.match.keys
-        and not any(f.missing_values or f.made_by or f.floor is not None for f in binding.needed)
-    )

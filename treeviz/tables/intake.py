@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -110,18 +111,19 @@ def _from_array(array: Array) -> Table:
         array.shape[1],
         lambda position: ArrayColumn(array[:, position]),
         native=array,
-        part=lambda rows, columns: _from_array(array[rows][:, columns]),
+        part=lambda rows, columns: _from_array(array[rows].take(columns, axis=1)),
         all_numbers=holds_numbers(array),
     )
 
 
 def _from_sparse(matrix: Any) -> Table:
+    by_rows = cache(matrix.tocsr)  # so that a block costs only its own entries
     return Table(
         matrix.shape[0],
         matrix.shape[1],
         lambda position: ArrayColumn(matrix[:, [position]].toarray().ravel()),
         native=matrix,
-        part=lambda rows, columns: _from_sparse(matrix[rows][:, columns]),
+        part=lambda rows, columns: _from_sparse(by_rows()[rows][:, columns].tocsc()),
         all_numbers=True,
     )
 

@@ -72,6 +72,11 @@ class TableFile:
             self.layout.padded_quotes,
         )
 
+    @property
+    def share_read(self) -> float | None:
+        """None for a stream, whose size is not known."""
+        return self.raw.consumed / self.size if self.size else None
+
     def table(self, rows: list[list[str]]) -> Table:
         def cells(position: int) -> list[str]:
             return list(map(itemgetter(position), rows))

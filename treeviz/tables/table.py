@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -87,6 +87,15 @@ class Table:
             raise RowError(f"row {position} is empty")
         start = position - sum(empty < position for empty in self.empty_rows)
         return self._part(slice(start, start + 1), list(range(self.width)))
+
+    def blocks(self, height: int) -> Iterator[Table]:
+        """Its rows, so many at a time."""
+        if self.n_rows <= height:
+            yield self
+            return
+        whole, columns = replace(self, column=cache(self.column)), list(range(self.width))
+        for start in range(0, self.n_rows, height):
+            yield whole._part(slice(start, min(start + height, self.n_rows)), columns)
 
     def _part(self, rows: slice, columns: list[int]) -> Table:
         if self.part is not None:

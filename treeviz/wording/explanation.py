@@ -50,7 +50,7 @@ def explain_row(routed: Routed, signs: Signs = UNICODE_SIGNS) -> Explanation:
     facts = facts_of_row(routed)
     tree, leaf = facts.tree, facts.path[-1:]
     assert facts.row is not None
-    prediction, outcome = routed.predictions().tolist()[0], row_outcome(tree, facts.row)
+    prediction, outcome = routed.answers().predictions().tolist()[0], row_outcome(tree, facts.row)
     what = meaning(tree, "prediction" if tree.origin.stands_alone else "output")
     where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
     lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)

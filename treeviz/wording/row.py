@@ -19,10 +19,10 @@ from treeviz.wording.outcomes import prediction_texts
 
 def row_values(tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array) -> list[str]:
     """`thresholds` are those shown on the edges that it takes, which its values must agree with."""
-    return list(map(partial(_value, tree, row), splits.tolist(), thresholds.tolist()))
+    return list(map(partial(row_value, tree, row), splits.tolist(), thresholds.tolist()))
 
 
-def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str:
+def row_value(tree: TreeData, row: RoutedRows, split: int, threshold: float = math.nan) -> str:
     position = int(tree.feature[split])
     feature = tree.features[position]
     cell = row.routed.binding.cell(0, feature)
@@ -37,7 +37,7 @@ def _value(tree: TreeData, row: RoutedRows, split: int, threshold: float) -> str
         absent = "absent" if row.routed.binding.omits_zeros(feature) else "missing"
         text = short(cell, 7) if isinstance(cell, float) else clean(cell)
         return "missing" if is_blank(cell) else f"{text} ({absent})"
-    if code >= 0 and feature.coding is not Coding.VALUE:
+    if code >= 0 and feature.coding not in (Coding.VALUE, Coding.HASH):
         return category_name(feature, int(code))
     return clean(cell)
 
@@ -46,5 +46,5 @@ def row_outcome(tree: TreeData, row: RoutedRows) -> str:
     """What the tree gives the row. A linear leaf's formula is worked out."""
     text = prediction_texts(tree, row.stops)[0]
     if int(row.stops[0]) in tree.outcomes.linear:
-        return f"{text} = {short(row.routed.predictions()[0], signed=True)}"
+        return f"{text} = {short(row.routed.answers().predictions()[0], signed=True)}"
     return text

@@ -15,7 +15,7 @@ from treeviz.model.schema import Inputs
 from treeviz.model.tree import TreeData
 from treeviz.readers.pipeline.restate import stranger_among
 from treeviz.routing.binding import Binding
-from treeviz.routing.route import next_nodes
+from treeviz.routing.running import next_nodes
 from treeviz.tables.intake import as_table
 from treeviz.tables.table import Table
 from treeviz.util.columns import Array, objects

@@ -20,7 +20,7 @@ from treeviz.readers.pipeline.raw_cuts import raw_cuts
 from treeviz.readers.pipeline.search import last_at_most
 from treeviz.readers.pipeline.trace import TracedColumn
 from treeviz.routing.binding import Binding
-from treeviz.routing.route import next_nodes
+from treeviz.routing.running import next_nodes
 from treeviz.tables.columns import ArrayColumn, holds_numbers
 from treeviz.tables.table import Table
 from treeviz.util.columns import Array, Coded, objects

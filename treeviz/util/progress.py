@@ -1,0 +1,42 @@
+"""A line on a terminal that says how far a long job has come."""
+
+import sys
+import time
+from contextvars import ContextVar
+from typing import Self
+
+_QUIET_SECONDS = 0.7
+_is_taken: ContextVar[bool] = ContextVar("is_taken", default=False)
+
+
+class Progress:
+    """It writes only to a terminal, only after a while, and not if it is part of a larger job."""
+
+    def __init__(self, n_rows: int | None = None, wanted: bool = True) -> None:
+        self.n_rows, self.done = n_rows, 0.0
+        self._wanted, self._shown, self._due = wanted, "", time.monotonic() + _QUIET_SECONDS
+
+    def __enter__(self) -> Self:
+        self._is_inner = _is_taken.get()
+        _is_taken.set(True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _is_taken.set(self._is_inner)
+        self.clear()
+
+    def advance(self, n_rows: float, share: float | None = None) -> None:
+        """`share` is of the whole job, where the number of its rows is not known."""
+        self.done += n_rows
+        if time.monotonic() < self._due or self._is_inner or not self._wanted:
+            return
+        self._due = time.monotonic() + 0.1
+        if sys.stderr and sys.stderr.isatty():
+            share = self.done / self.n_rows if self.n_rows else share
+            self._shown = f"{self.done:,.0f} rows" + ("" if share is None else f" ({share:.0%})")
+            print(f"\r{self._shown}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._shown:
+            print(f"\r{' ' * len(self._shown)}\r", end="", file=sys.stderr, flush=True)
+            self._shown = ""
