@@ -49,6 +49,11 @@ def treeviz_readers() -> list[Reader]:
             "treeviz.exports.portable.reading:read",
             lambda s: _has_keys(s, "treeviz", "nodes"),
         ),
+        Reader(
+            "treeviz ensemble",
+            "treeviz.exports.portable.ensembles:read_ensemble",
+            lambda s: _has_keys(s, "treeviz", "trees"),
+        ),
         Reader("xgboost", f"{models}.xgboost:read", _is_xgboost),
         Reader("lightgbm", f"{models}.lightgbm:read", _is_lightgbm),
         Reader("catboost", f"{models}.catboost:read", _is_catboost),
