@@ -86,19 +86,20 @@ def header(
     title: str, subtitles: Sequence[str], theme: Theme, ruler: Ruler, room: float
 ) -> Caption:
     caption = Caption()
-    entries = [(title, _TITLE, theme.ink)] * bool(title)
+    entries = [(title, 1 if ruler.cells else _TITLE, theme.ink)] * bool(title)
     for text, size, ink in entries + [(text, 1.0, theme.muted) for text in subtitles]:
         for line in _lines(text, ruler, room / size):
             piece, height = line._replace(width=line.width * size), size * ruler.line_height
             caption.placed.append(_Placed(piece, 0, caption.height + height / 2, size, ink))
             caption.width = max(caption.width, piece.width)
             caption.height += height
-    caption.height += _CLEARANCE * 1.5 * bool(caption.placed)
+    caption.height += (1 if ruler.cells else _CLEARANCE * 1.5) * bool(caption.placed)
     return caption
 
 
 def legend(keys: Iterable[Key], theme: Theme, ruler: Ruler, room: float) -> Caption:
-    caption, left, middle = Caption(), 0.0, _CLEARANCE + ruler.line_height / 2
+    clearance, between = (1, 3) if ruler.cells else (_CLEARANCE, _BETWEEN_KEYS)
+    caption, left, middle = Caption(), 0.0, clearance + ruler.line_height / 2
     for key in keys:
         for unbroken in _pieces(key, ruler, room):
             if left and left + sum(piece.width for piece in unbroken) > room:
@@ -106,7 +107,7 @@ def legend(keys: Iterable[Key], theme: Theme, ruler: Ruler, room: float) -> Capt
             for piece in unbroken:
                 caption.placed.append(_Placed(piece, left, middle, ink=piece.text and theme.muted))
                 left += piece.width
-            caption.width, left = max(caption.width, left), left + _BETWEEN_KEYS
+            caption.width, left = max(caption.width, left), left + between
         caption.height = middle + ruler.line_height / 2
     return caption
 

@@ -104,3 +104,22 @@ def wrap_line(line: str, width: int, split_words: bool = True) -> list[str]:
     import wcwidth
 
     return wcwidth.wrap(line, width, break_long_words=split_words, control_codes="ignore") or [""]
+
+
+def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
+    """Each text within `width` cells. A word is cut only if it is wider than `split_at`."""
+    texts = list(texts)
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    long = np.flatnonzero(2 * lengths > width)
+    cells = CellRuler().widths([texts[i].replace("\n", " ") for i in long.tolist()])
+    for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
+        # A very long text gets wider lines, so that its box is not a tall thin column.
+        room = min(max(width, int(math.sqrt(4 * size))), 2000)
+        lines = (line for part in texts[i].split("\n") for line in wrap_line(part, room, False))
+        limit = max(room, split_at)
+        texts[i] = "\n".join(
+            p
+            for line in lines
+            for p in (wrap_line(line, limit) if 2 * len(line) > limit else [line])
+        )
+    return texts

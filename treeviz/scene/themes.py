@@ -25,6 +25,8 @@ class Theme:
     tint: float = 0.24  # how much of its class's colour a leaf's fill has
     rising: tuple[str, ...] = ("#fdf8d8", "#c9e9c3", "#86cfd3", "#77a3e6")
     signed: tuple[str, ...] = ("#69ade0", "#f4f4f1", "#f0a452")
+    falls: str = "#2373b5"  # these two colour a bar or a number by its sign
+    rises: str = "#bd5405"
     split_outline: Outline = Outline.ROUND
     leaf_outline: Outline = Outline.ROUND
     plain_leaves: bool = False
@@ -55,6 +57,8 @@ THEMES = {
         tint=0.38,
         rising=("#1a2138", "#1f4576", "#1d6a78", "#4d7a2e"),
         signed=("#22689f", "#2a2f37", "#9c5711"),
+        falls="#62b0ee",
+        rises="#f0a452",
     ),
     "print": Theme(
         ink="#000000",
@@ -65,6 +69,8 @@ THEMES = {
         palette=("#222222", "#b4b4b4", "#6c6c6c", "#d6d6d6", "#454545", "#909090"),
         rising=("#ffffff", "#8f8f8f"),
         signed=("#ffffff", "#8a8a8a"),
+        falls="#a0a0a0",
+        rises="#303030",
     ),
     "classic": replace(
         Theme(ink="#000000", muted="#333333", line="#000000", split_fill="#cccccc"),

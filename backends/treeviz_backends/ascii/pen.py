@@ -1,12 +1,30 @@
 """Which characters and colours a text drawing may use."""
 
 import os
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from treeviz.plugins import BoxStyle, Job, OptionError, channels
 
 _LINES = "─│┌┐└┘├┤┬┴┼╭╮╰╯╌╎━┃┏┓┗┛┯┷→▶≤≥≈…"
 _ASCII = str.maketrans("─│┌┐└┘├┤┬┴┼╭╮╰╯╌╎━┃┏┓┗┛┯┷▶", "-|+++++++++..''.:=#####++*")
+_BLOCKS = "▁▂▃▄▅▆▇█▌▐●"
+_ASCII_BLOCKS = str.maketrans(_BLOCKS, "..:::#####o")
 _CUBE = (0, 95, 135, 175, 215, 255)
+
+
+class Run(NamedTuple):
+    column: int
+    width: int
+    painted: str
+
+
+def line_of(runs: Iterable[Run]) -> str:
+    pieces, column = [], 0
+    for start, width, text in sorted(runs):
+        pieces += [" " * (start - column), text]
+        column = start + width
+    return "".join(pieces).rstrip(" ") + "\n"
 
 
 class Pen:
@@ -18,6 +36,8 @@ class Pen:
                 f"this stream is {stream.encoding}; use charset ascii, or set PYTHONUTF8=1"
             )
         self.ascii_only = options.charset == "ascii" or not takes_lines
+        takes_blocks = _BLOCKS.encode(stream.encoding, "ignore").decode(stream.encoding) == _BLOCKS
+        self._plain_blocks = self.ascii_only or not takes_blocks
         wanted = (
             stream.is_terminal
             and not os.environ.get("NO_COLOR")
@@ -28,6 +48,9 @@ class Pen:
 
     def lines(self, drawing: str) -> str:
         return drawing.replace("→", "->").translate(_ASCII) if self.ascii_only else drawing
+
+    def blocks(self, drawing: str) -> str:
+        return drawing.translate(_ASCII_BLOCKS) if self._plain_blocks else drawing
 
     def paint(self, text: str, color: str | None, bold: bool = False) -> str:
         """Only colours from the 256-colour cube, which every terminal over SSH has."""

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from treeviz.plugins import CellRuler, TreeLayout, isolated
-from treeviz_backends.ascii.pen import Pen, node_color
+from treeviz_backends.ascii.pen import Pen, Run, line_of, node_color
 
 # The sides that lines leave a cell by add up to its character's place in `_JUNCTIONS`.
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
@@ -14,13 +13,7 @@ _JUNCTIONS = " │││─┘┐┤─└┌├─┴┬┼"
 _SPLIT, _LEAF, _FOLDED, _ON_PATH = "┌┐└┘─│┴┬", "╭╮╰╯─│┴┬", "┌┐└┘╌╎┴┬", "┏┓┗┛━┃┷┯"
 
 
-class _Run(NamedTuple):
-    column: int
-    width: int
-    painted: str
-
-
-_Rows = defaultdict[int, list[_Run]]
+_Rows = defaultdict[int, list[Run]]
 
 
 def top_down(layout: TreeLayout, pen: Pen) -> Iterator[str]:
@@ -52,20 +45,16 @@ def top_down(layout: TreeLayout, pen: Pen) -> Iterator[str]:
         side = pen.paint(side, color)
         inside = [side + centred(line, width - 2) + side for line in node.text.split("\n")]
         for row, text in enumerate([pen.paint(top, color), *inside, pen.paint(bottom, color)], y):
-            rows[row].append(_Run(x, width, text))
+            rows[row].append(Run(x, width, text))
         accent = node.edge_style.color if node.edge_style.on_path else None
         for row, line in enumerate(node.edge.split("\n") if label[3] else (), label[1]):
             rows[row].append(
-                _Run(label[0], label[2], pen.paint(centred(line, label[2]), accent, bool(accent)))
+                Run(label[0], label[2], pen.paint(centred(line, label[2]), accent, bool(accent)))
             )
     _connect(layout, pen, rows)
 
     for row in range(int(layout.height)):
-        pieces, column = [], 0
-        for start, width, text in sorted(rows.pop(row, ())):
-            pieces += [" " * (start - column), text]
-            column = start + width
-        yield "".join(pieces).rstrip(" ") + "\n"
+        yield line_of(rows.pop(row, ()))
 
 
 def _connect(layout: TreeLayout, pen: Pen, rows: _Rows) -> None:
@@ -91,4 +80,4 @@ def _connect(layout: TreeLayout, pen: Pen, rows: _Rows) -> None:
             colors.update(dict.fromkeys(upright + across, style.color))
     junctions = pen.lines(_JUNCTIONS)
     for (row, column), sides in cells.items():
-        rows[row].append(_Run(column, 1, pen.paint(junctions[sides], colors.get((row, column)))))
+        rows[row].append(Run(column, 1, pen.paint(junctions[sides], colors.get((row, column)))))

@@ -1,6 +1,5 @@
 """The size of every box and label, in ems or cells."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.scene.outlines import Outline
-from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
+from treeviz.scene.rulers import Ruler, wrapped
 from treeviz.util.columns import Array, Coded
 from treeviz.views.tree.charts import Chart
 from treeviz.views.tree.diagram import Diagram
@@ -63,25 +62,6 @@ class Measured(NamedTuple):
     has_bar: Array
     charts: Mapping[int, Chart]
     chart_heights: dict[int, float]
-
-
-def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
-    """Each text within `width` cells. A word is cut only if it is wider than `split_at`."""
-    texts = list(texts)
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
-    long = np.flatnonzero(2 * lengths > width)
-    cells = CellRuler().widths([texts[i].replace("\n", " ") for i in long.tolist()])
-    for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
-        # A very long text gets wider lines, so that its box is not a tall thin column.
-        room = min(max(width, int(math.sqrt(4 * size))), 2000)
-        lines = (line for part in texts[i].split("\n") for line in wrap_line(part, room, False))
-        limit = max(room, split_at)
-        texts[i] = "\n".join(
-            p
-            for line in lines
-            for p in (wrap_line(line, limit) if 2 * len(line) > limit else [line])
-        )
-    return texts
 
 
 def _block(text: Coded[str], ruler: Ruler, width: int, split_at: int) -> Block:

@@ -1,0 +1,1 @@
+"""Tables whose cells hold words or small plots, laid out as a Scene in points or in cells."""

@@ -1,0 +1,226 @@
+"""One grid, measured and then set at a width. Lengths are in ems, or in cells."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.scene.rulers import Ruler, wrapped
+from treeviz.scene.scene import (
+    BASELINE,
+    Dots,
+    Item,
+    Paint,
+    Paths,
+    Rectangles,
+    TextRole,
+    Texts,
+    filled,
+)
+from treeviz.scene.themes import Theme
+from treeviz.util.columns import Coded
+from treeviz.views.sheet.parts import Grid, Plot, Tick, Words
+
+_SLIM_PLOT = 0.4  # of its full width
+_CELLS_TO_THE_EM = 1.25  # for a plot, which a terminal has little room for
+_BAR, _TIP, _DOT, _HAIR = 0.95, 0.4, 0.3, 0.07
+
+
+class Squeeze(NamedTuple):
+    wrap: int
+    keeps_optional: bool
+
+
+class Marks:
+    """What is to be painted, gathered by kind so that a Scene has few items."""
+
+    def __init__(self) -> None:
+        self.under: list[tuple[float, float, float, float, str]] = []  # x, y, width, height, colour
+        self.bars: list[tuple[float, float, float, float, str]] = []
+        self.pointed: dict[str, list[list[tuple[float, float]]]] = {}
+        self.dots: list[tuple[float, float, str]] = []
+        self.words: list[
+            tuple[float, float, float, str, str]
+        ] = []  # left, middle, width, text, ink
+
+    def items(self, em: float) -> Iterator[Item]:
+        for rectangles in (self.under, self.bars):
+            if rectangles:
+                *box, colors = zip(*rectangles)
+                x, y, width, height = np.array(box) * em
+                yield Rectangles(x, y, width, height, filled(Coded.of(colors)))
+        for color, outlines in self.pointed.items():
+            yield Paths(np.array(outlines) * em, Paint(color))
+        if self.dots:
+            *centres, colors = zip(*self.dots)
+            x, y = np.array(centres) * em
+            yield Dots(x, y, _DOT * em, filled(Coded.of(colors)))
+        if self.words:
+            *places, texts, inks = zip(*self.words)
+            left, middle, width = np.array(places) * em
+            baseline = middle + BASELINE * em
+            yield Texts(
+                Coded.of(texts),
+                Coded.of(inks),
+                left + width / 2,
+                baseline,
+                width,
+                em,
+                TextRole.BODY,
+            )
+
+
+class MeasuredGrid:
+    def __init__(self, grid: Grid, theme: Theme, ruler: Ruler, squeeze: Squeeze) -> None:
+        self.grid, self.theme, self.ruler = grid, theme, ruler
+        kept = [
+            at for at, c in enumerate(grid.columns) if squeeze.keeps_optional or not c.is_optional
+        ]
+        self.columns = [grid.columns[at] for at in kept]
+        self.cells = [[row.cells[at] for at in kept] for row in grid.rows]
+        self.gap = 2 if ruler.cells else 1.0
+
+        def lines(text: str, wrap: int = squeeze.wrap) -> list[str]:
+            return wrapped(ruler.spell([text]), wrap, wrap)[0].split("\n") if text else []
+
+        self.headings = [
+            lines(c.heading, 2 * squeeze.wrap if c.plot_width else squeeze.wrap)
+            for c in self.columns
+        ]
+        self.lines = [
+            [lines(cell.text if isinstance(cell, Words) else cell.words) for cell in row]
+            for row in self.cells
+        ]
+        by_column = zip(self.headings, *self.lines)
+        self.text_widths = np.array(
+            [ruler.widths([*chain(*own)]).max(initial=0) for own in by_column]
+        )
+        self.plot_widths = np.array([c.plot_width for c in self.columns]) * (
+            _CELLS_TO_THE_EM if ruler.cells else 1
+        )
+
+    def width(self, is_slim: bool) -> float:
+        plots = self.plot_widths * (_SLIM_PLOT if is_slim else 1)
+        return float(
+            np.maximum(self.text_widths, np.ceil(plots)).sum() + self.gap * (len(self.columns) - 1)
+        )
+
+    def _heights(self, leading: float) -> list[float]:
+        """Of the headings, each row, and the ticks."""
+        counts = [max(map(len, self.headings))]
+        counts += [max(1, *map(len, row)) for row in self.lines]
+        counts.append(any(column.ticks for column in self.columns))
+        return [count * self.ruler.line_height + leading * bool(count) for count in counts]
+
+    def height(self, leading: float) -> float:
+        return sum(self._heights(leading))
+
+    @property
+    def n_rows(self) -> int:
+        return int(np.count_nonzero(self._heights(0)))
+
+    def set(self, marks: Marks, left: float, top: float, width: float, leading: float) -> None:
+        """Room to spare goes to the plots."""
+        widths = np.maximum(self.text_widths, np.ceil(self.plot_widths * _SLIM_PLOT))
+        if self.plot_widths.any():
+            spare = (
+                max(width - self.width(is_slim=True), 0) * self.plot_widths / self.plot_widths.sum()
+            )
+            widths += np.floor(spare) if self.ruler.cells else spare
+        lefts = left + np.cumsum(widths + self.gap) - widths - self.gap
+        width, theme = float(lefts[-1] + widths[-1] - left), self.theme
+        heads, *bands, ticks = pairwise(accumulate(self._heights(leading), initial=top))
+
+        for row, (above, below) in zip(self.grid.rows, bands):
+            if row.is_total and not self.ruler.cells:
+                marks.under.append(
+                    (left - 0.3, above, width + 0.6, below - above, theme.split_fill)
+                )
+        if not self.ruler.cells:
+            marks.under.append((left - 0.3, heads[1] - _HAIR, width + 0.6, _HAIR, theme.line))
+        for at, (column, x, room) in enumerate(zip(self.columns, lefts.tolist(), widths.tolist())):
+            self._words(marks, self.headings[at], x, room, heads, theme.muted, column.flush_right)
+            self._ticks(marks, column.ticks, x, room, heads[1], ticks)
+            for cells, lines, band, following in zip(
+                self.cells, self.lines, bands, [*bands[1:], ticks]
+            ):
+                cell = cells[at]
+                ink = theme.muted if isinstance(cell, Plot) else cell.ink or theme.ink
+                self._words(marks, lines[at], x, room, band, ink, column.flush_right)
+                if isinstance(cell, Plot):
+                    self._plot(marks, cell, x, room, band, sum(following) / 2)
+
+    def _words(
+        self,
+        marks: Marks,
+        lines: Sequence[str],
+        left: float,
+        room: float,
+        band: tuple[float, float],
+        ink: str,
+        flush_right: bool = False,
+    ) -> None:
+        step = self.ruler.line_height
+        first = sum(band) / 2 - step * (len(lines) - 1) / 2
+        for rank, (line, width) in enumerate(zip(lines, self.ruler.widths(lines).tolist())):
+            if line:
+                x = left + (room - width) * flush_right
+                marks.words.append((x, first + rank * step, width, line, ink))
+
+    def _ticks(
+        self,
+        marks: Marks,
+        ticks: Sequence[Tick],
+        left: float,
+        room: float,
+        top: float,
+        band: tuple[float, float],
+    ) -> None:
+        """Those that have room."""
+        taken: list[tuple[float, float]] = []
+        for (at, text), width in zip(
+            ticks, self.ruler.widths([tick.text for tick in ticks]).tolist()
+        ):
+            x = left + at * room
+            if all(abs(x - other) >= (width + size) / 2 + self.gap for other, size in taken):
+                taken.append((x, width))
+                self._words(marks, [text], x - width / 2, width, band, self.theme.muted)
+                if not self.ruler.cells:
+                    line = self.theme.quieter(self.theme.line)
+                    marks.under.append((x - _HAIR / 2, top, _HAIR, band[0] - top + 0.15, line))
+
+    def _plot(
+        self,
+        marks: Marks,
+        plot: Plot,
+        left: float,
+        room: float,
+        band: tuple[float, float],
+        next_middle: float,
+    ) -> None:
+        middle, tall = sum(band) / 2, 1 if self.ruler.cells else _BAR
+        top, bottom = middle - tall / 2, middle + tall / 2
+        for start, stop, color, share, is_pointed in plot.bars:
+            start, stop = left + start * room, left + stop * room
+            if is_pointed and not self.ruler.cells and abs(stop - start) > _TIP / 2:
+                neck = stop - math.copysign(min(_TIP, abs(stop - start)), stop - start)
+                outline = [
+                    (start, top),
+                    (neck, top),
+                    (stop, middle),
+                    (neck, bottom),
+                    (start, bottom),
+                ]
+                marks.pointed.setdefault(color, []).append(outline)
+            else:
+                height, length = tall * (share or 1), max(abs(stop - start), _HAIR)
+                marks.bars.append((min(start, stop), bottom - height, length, height, color))
+        if plot.has_floor and not self.ruler.cells:
+            marks.under.append((left, bottom, room, _HAIR, self.theme.line))
+        if plot.thread is not None and not self.ruler.cells:
+            x = left + plot.thread * room - _HAIR / 2
+            marks.under.append((x, middle, _HAIR, next_middle - middle, self.theme.muted))
+        if plot.dot is not None:
+            marks.dots.append((left + plot.dot * room, middle, self.theme.ink))
