@@ -2,7 +2,7 @@
 
 import shutil
 
-from treeviz.plugins import CONTENT, GEOMETRY, PICTURE, Backend, hookimpl
+from treeviz.plugins import CONTENT, GEOMETRY, PICTURE, SCENE, Backend, hookimpl
 
 INSTALL_DOT = (
     "install Graphviz (apt install graphviz, brew install graphviz or winget install graphviz)"
@@ -15,25 +15,27 @@ def _dot_status() -> str:
 
 @hookimpl
 def treeviz_backends() -> list[Backend]:
-    images = {"png": PICTURE | {"dpi"}, "pdf": PICTURE, "svg": PICTURE}
+    def images(options: frozenset[str]) -> dict[str, frozenset[str]]:
+        return {"png": options | {"dpi"}, "pdf": options, "svg": options}
+
     return [
         Backend(
             "ascii",
             "treeviz_backends.ascii:draw",
-            {"txt": CONTENT | GEOMETRY | {"width", "charset", "color"}},
+            {"txt": CONTENT | GEOMETRY | {"view", "width", "charset", "color"}},
         ),
         Backend(
             "matplotlib",
             "treeviz_backends.matplotlib:draw",
-            {**images, "axes": PICTURE},
+            {**images(SCENE), "axes": SCENE},
             default_for=("png", "pdf"),
         ),
         Backend(
             "graphviz",
             "treeviz_backends.graphviz:draw",
-            {**dict.fromkeys(("dot", "gv"), PICTURE | {"pinned"}), **images},
+            {**dict.fromkeys(("dot", "gv"), PICTURE | {"pinned"}), **images(PICTURE)},
             status=_dot_status,
         ),
-        Backend("svg", "treeviz_backends.svg:draw", {"svg": PICTURE}, default_for=("svg",)),
+        Backend("svg", "treeviz_backends.svg:draw", {"svg": SCENE}, default_for=("svg",)),
         Backend("html", "treeviz_backends.html:draw", {"html": PICTURE - {"size"}}),
     ]

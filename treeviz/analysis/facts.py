@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array
+from treeviz.util.errors import TreevizError
+
+if TYPE_CHECKING:
+    from treeviz.routing.answers import Answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,7 @@ class Facts:
     row: RoutedRows | None = None
     data: RoutedRows | None = None
     row_number: int | None = None  # its position in the data, if that is where it came from
+    verdict: "Answers | TreevizError | None" = None  # of the whole model, on the row
 
     @property
     def shown_rows(self) -> list[RoutedRows]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from treeviz.model.naming import name_features
 from treeviz.model.schema import Coding, Feature
 from treeviz.model.tree import TreeData
 from treeviz.routing.categories import known_hash
-from treeviz.routing.route import Routed, as_shown, route_row, route_table, table_for
+from treeviz.routing.route import Routed, as_shown, route_row, route_table, row_for, table_for
 from treeviz.tables.intake import as_column
 from treeviz.tables.table import Table
 from treeviz.util.errors import OptionError, RowError
@@ -21,14 +21,14 @@ from treeviz.util.errors import OptionError, RowError
 
 def gather_facts(tree: TreeData, row: Any = None, data: Any = None, target: Any = None) -> Facts:
     if data is None:
-        if isinstance(row, Integral):
-            raise OptionError("a row number needs data; or give the row's values")
+        _require_values(row)
         return Facts(tree) if row is None else facts_of_row(route_row(tree, row))
     whole = table_for(tree, data)
     table, answers = _split_target(whole, target)
     if not table.n_rows:
         raise RowError("data has no rows")
-    tree = _with_column_names(tree, table)
+    if names := _borrowed_names(tree, table):
+        tree = name_features(tree, names)
     if answers is not None:
         tree = suited_to_target(tree, answers)
     routed = as_shown(route_table(tree, table))
@@ -42,6 +42,30 @@ def gather_facts(tree: TreeData, row: Any = None, data: Any = None, target: Any 
     return replace(facts, row_number=int(row) % (table.n_rows + len(table.empty_rows)))
 
 
+def _require_values(row: Any) -> None:
+    if isinstance(row, Integral):
+        raise OptionError("a row number needs data; or give the row's values")
+
+
+class ChosenRow(NamedTuple):
+    table: Table
+    number: int | None  # its position in the data, if that is where it came from
+    names: tuple[str, ...] | None  # for the columns of a model that has none
+
+
+def chosen_row(tree: TreeData, row: Any, data: Any, target: Any) -> ChosenRow:
+    """The row alone, without routing the data that it may be picked from."""
+    if data is None:
+        _require_values(row)
+        one = row_for(tree, row)
+        return ChosenRow(one, None, _borrowed_names(tree, one))
+    table, _ = _split_target(table_for(tree, data), target)
+    names = _borrowed_names(tree, table)
+    if not isinstance(row, Integral):
+        return ChosenRow(row_for(tree, row), None, names)
+    return ChosenRow(table.row(int(row)), int(row) % (table.n_rows + len(table.empty_rows)), names)
+
+
 def facts_of_row(routed: Routed, data: RoutedRows | None = None) -> Facts:
     routed.leaves()  # a row that reaches no leaf is an error
     routed = as_shown(routed)
@@ -52,13 +76,13 @@ def facts_of_row(routed: Routed, data: RoutedRows | None = None) -> Facts:
     return Facts(_with_category_names(routed), RoutedRows(routed), data)
 
 
-def _with_column_names(tree: TreeData, table: Table) -> TreeData:
+def _borrowed_names(tree: TreeData, table: Table) -> tuple[str, ...] | None:
     """A tree that was fitted on a plain array borrows the names of the table's columns."""
     names = table.names or ()
     fits = not tree.inputs.named and table.ordered and 0 < len(names) == len(tree.inputs.names)
     if fits and all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
-        return name_features(tree, names)
-    return tree
+        return names
+    return None
 
 
 def _split_target(table: Table, target: Any) -> tuple[Table, Table | None]:

@@ -8,7 +8,7 @@ from treeviz.views.options import NodeInfo
 
 class LoadKeywords(TypedDict, total=False):
     index: int | None
-    """Which tree of an ensemble, counted from 0. Default: 0."""
+    """Which tree of an ensemble, counted from 0. Default: the whole model, or to draw, tree 0."""
     feature_names: Iterable[str] | None
     """A name for each column, in order."""
     class_names: Iterable[Any] | Mapping[Any, Any] | None
@@ -24,10 +24,12 @@ class LoadKeywords(TypedDict, total=False):
 class Keywords(LoadKeywords, total=False):
     backend: str | None
     """The backend that draws. Default: chosen by the format."""
+    view: Literal["tree", "why", "overview"] | None
+    """The tree; why the model gives a row its prediction; or the model at a glance."""
     theme: Literal["default", "dark", "print", "classic"] | None
     """The look."""
     title: str | None
-    """A heading above the tree."""
+    """A heading above the picture."""
     legend: bool | None
     """Explain the numbers and colours. Default: on."""
     class_colors: Sequence[str] | Mapping[Any, str] | None

@@ -2,17 +2,27 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treeviz.analysis.facts import Facts
 from treeviz.api.planning import choose_backends, split_options
-from treeviz.api.reading import read_data, read_tree
+from treeviz.api.reading import read_data, read_model
+from treeviz.model.sources import Model
+from treeviz.model.tree import TreeData
 from treeviz.plugins.job import Job, Stream
 from treeviz.plugins.registry import resolve
+from treeviz.plugins.specs import Backend
 from treeviz.tables.options import TableOptions
+from treeviz.views.options import Options
 from treeviz.views.tree.view import TreeView
+
+if TYPE_CHECKING:
+    from treeviz.model.ensemble import EnsembleData
+    from treeviz.views.sheet.view import SheetView
 
 
 class Output(NamedTuple):
@@ -30,27 +40,59 @@ def produce(
     reading, options = split_options(keywords)
     plans = choose_backends([output.format for output in outputs], options)
 
-    tree = read_tree(source, reading.beside(options.data))
+    model = read_model(source, reading.beside(options.data))
+    is_whole = model.is_ensemble and reading.index is None
+    tree = cache(lambda: model.tree(reading.index or 0))
+    whole = cache(lambda: _whole(model if is_whole else tree()))
     data = options.data
     if isinstance(data, str | os.PathLike):
         target = options.target if isinstance(options.target, str) else None
         described = (table or TableOptions())._replace(encoding=reading.encoding, target=target)
-        data = read_data(Path(data), tree, described)
+        data = read_data(Path(data), whole().sample if options.view else tree(), described)
 
     results = []
-    for (format, stream), (backend, honoured) in zip(outputs, plans):
+    for output, (backend, honoured) in zip(outputs, plans):
         shown_data = None if honoured.data is None else data
-        facts = Facts(tree)
-        if honoured.row is not None or shown_data is not None:
-            from treeviz.analysis.gathering import gather_facts  # routing is slow to import
+        view: TreeView | SheetView
+        if honoured.view:
+            from treeviz.api.model_views import model_view  # a drawing of a tree needs none of it
 
-            facts = gather_facts(tree, honoured.row, shown_data, honoured.target)
-        # Only the backend knows its ruler, so it pulls the next stages through the Job:
-        # the facts are worded as a Diagram, which is laid out and then flattened to a Scene.
-        job = Job(TreeView(facts, honoured), format, honoured, stream)
-        paint = resolve(backend.name, backend.draw)
-        results.append(paint(job))
+            view = model_view(whole(), honoured, shown_data, in_cells=output.format == "txt")
+        else:
+            view = TreeView(
+                _facts(tree(), honoured, shown_data, whole if is_whole else None), honoured
+            )
+        results.append(paint(backend, view, output, honoured))
     return results
+
+
+def paint(backend: Backend, view: "TreeView | SheetView", output: Output, options: Options) -> Any:
+    """Only the backend knows its ruler, so it pulls the next stages through the Job.
+
+    The facts are worded as a Diagram, which is laid out and then flattened to a Scene.
+    """
+    return resolve(backend.name, backend.draw)(Job(view, output.format, options, output.stream))
+
+
+def _whole(source: Model | TreeData) -> "EnsembleData":
+    from treeviz.model.ensemble import as_ensemble
+
+    return as_ensemble(source)
+
+
+def _facts(
+    tree: TreeData, options: Options, data: Any, whole: "Callable[[], EnsembleData] | None"
+) -> Facts:
+    if options.row is None and data is None:
+        return Facts(tree)
+    from treeviz.analysis.gathering import gather_facts  # routing is slow to import
+
+    facts = gather_facts(tree, options.row, data, options.target)
+    if whole is None or options.row is None:
+        return facts
+    from treeviz.api.model_views import verdict_on
+
+    return replace(facts, verdict=verdict_on(whole, options, data))
 
 
 def standard_output() -> Stream:

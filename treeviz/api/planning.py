@@ -25,6 +25,8 @@ def split_options(keywords: Mapping[str, Any]) -> tuple[LoadOptions, Options]:
             raise OptionError(
                 f"unknown option {name!r}; {did_you_mean(name, [*loading, *drawing])}"
             )
+    if isinstance(view := keywords.get("view"), str) and view == "tree":  # every backend draws that
+        keywords = {**keywords, "view": None}
     return (
         LoadOptions(**{name: keywords[name] for name in keywords if name in loading}),
         Options(**{name: keywords[name] for name in keywords if name in drawing}),
@@ -42,6 +44,10 @@ def choose_backends(formats: Sequence[str], options: Options) -> list[Plan]:
     backends = [registry().backend_for(format, options.backend) for format in formats]
     honoured = [{"backend", *backend.formats[format]} for backend, format in zip(backends, formats)]
     given = options.given()
+    if options.view and (
+        unable := [f for f, names in zip(formats, honoured) if "view" not in names]
+    ):
+        raise _does_not_apply("view", unable)  # else one file would hold another picture
     for name in given:
         if not any(name in names for names in honoured):
             raise _does_not_apply(name, formats)

@@ -17,7 +17,7 @@ from treeviz.scene.scene import Dots, Item, Paint, Paths, Rectangles, Scene, Tex
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError, OutputError, SourceError, TreevizError, TreevizWarning
 from treeviz.util.text import isolated
-from treeviz.views.options import CONTENT, GEOMETRY, PICTURE, Options
+from treeviz.views.options import CONTENT, GEOMETRY, PICTURE, SCENE, Options
 from treeviz.views.tree.diagram import Diagram, Node
 from treeviz.views.tree.flatten import edge_paint, flatten
 from treeviz.views.tree.placed import ARROW_LENGTH, TreeLayout
@@ -29,6 +29,7 @@ __all__ = [
     "CORNER",
     "GEOMETRY",
     "PICTURE",
+    "SCENE",
     "Array",
     "Backend",
     "BoxStyle",

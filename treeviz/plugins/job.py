@@ -1,15 +1,18 @@
 """What a backend is handed: a format, its options, and the picture at the stage that it needs."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.rulers import Ruler
 from treeviz.scene.scene import Scene
+from treeviz.util.errors import OptionError
 from treeviz.views.options import Options
 from treeviz.views.tree.diagram import Diagram
-from treeviz.views.tree.flatten import flatten
 from treeviz.views.tree.placed import TreeLayout
 from treeviz.views.tree.view import TreeView
+
+if TYPE_CHECKING:
+    from treeviz.views.sheet.view import SheetView
 
 
 class Stream(NamedTuple):
@@ -20,12 +23,22 @@ class Stream(NamedTuple):
 
 
 class Job:
-    def __init__(self, view: TreeView, format: str, options: Options, stream: Stream) -> None:
+    def __init__(
+        self, view: "TreeView | SheetView", format: str, options: Options, stream: Stream
+    ) -> None:
         self._view, self.format, self.options, self.stream = view, format, options, stream
+
+    @property
+    def _tree_view(self) -> TreeView:
+        if not isinstance(self._view, TreeView):
+            raise OptionError(
+                f"this backend draws only trees, and not the {self.options.view} view"
+            )
+        return self._view
 
     def diagram(self, *, ascii_only: bool = False) -> Diagram:
         """Words and styles, for a backend that lays the tree out or prints it by itself."""
-        return self._view.diagram(ascii_only)
+        return self._tree_view.diagram(ascii_only)
 
     def layout(
         self,
@@ -36,7 +49,7 @@ class Job:
         ascii_only: bool = False,
     ) -> TreeLayout:
         """The Diagram with our positions. Without `marks`, no room is left for bars and charts."""
-        return self._view.layout(ruler or Ruler(), marks, room, ascii_only)
+        return self._tree_view.layout(ruler or Ruler(), marks, room, ascii_only)
 
     def scene(
         self,
@@ -46,4 +59,4 @@ class Job:
         room: Page | CanvasLimit | None = None,
     ) -> Scene:
         """Shapes and text to paint, for a backend that need know nothing of trees."""
-        return flatten(self.layout(ruler, marks=marks, room=room))
+        return self._view.scene(ruler or Ruler(), marks, room)

@@ -9,6 +9,9 @@ from treeviz.util.errors import OptionError
 from treeviz.util.options import check_options, option
 
 PAGES = {"slide": (40 / 3, 7.5), "a4": (8.27, 11.69), "letter": (8.5, 11.0)}
+_OF_EVERY_VIEW = {"backend", "view", "theme", "title", "legend", "font", "font_size", "dpi", "size"}
+_OF_EVERY_VIEW |= {"width", "charset", "color"}
+_VIEW_OPTIONS = {"why": _OF_EVERY_VIEW | {"row", "data", "target"}, "overview": _OF_EVERY_VIEW}
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,11 @@ class Options:
     """How to draw. None means that the option was not given."""
 
     backend: str | None = option("The backend that draws. Default: chosen by the format.")
+    view: Literal["tree", "why", "overview"] | None = option(
+        "The tree; why the model gives a row its prediction; or the model at a glance."
+    )
     theme: Literal["default", "dark", "print", "classic"] | None = option("The look.")
-    title: str | None = option("A heading above the tree.")
+    title: str | None = option("A heading above the picture.")
     legend: bool | None = option("Explain the numbers and colours. Default: on.")
     class_colors: Sequence[str] | Mapping[Any, str] | None = option(
         "A colour for each class, in order, or by class: yes=teal,no=#d55e00."
@@ -79,6 +85,11 @@ class Options:
             value = getattr(self, name)
             if value is not None and value is not False and getattr(self, needed) is None:
                 raise OptionError(f"{name} needs {needed} as well")
+        if self.view == "why" and self.row is None:
+            raise OptionError("the why view needs row as well")
+        for name in self.given() if self.view in _VIEW_OPTIONS else ():
+            if name not in _VIEW_OPTIONS[str(self.view)]:
+                raise OptionError(f"{name} does not apply to the {self.view} view")
         if self.label is not None and not callable(self.label):
             raise OptionError("label must be a function that takes a NodeInfo")
         self.page()
@@ -111,3 +122,4 @@ CONTENT = frozenset(
 )
 GEOMETRY = frozenset({"layout", "direction", "align_leaves", "wrap"})
 PICTURE = CONTENT | GEOMETRY | {"font", "font_size", "connectors", "compact", "size"}
+SCENE = PICTURE | {"view"}

@@ -68,15 +68,18 @@ def told_apart(low: float, high: float, digits: int, signed: bool = False) -> li
     return next((texts for texts in tries if texts[0] != texts[1]), formatted(ends, digits, signed))
 
 
-def percents(shares: Array) -> Coded[str]:
-    """Whole percentages, but with two digits of what is left within 1% of either end."""
+def percents(shares: Array, decimals: int = 0) -> Coded[str]:
+    """With so many decimals, but with two digits of what is left within 1% of either end."""
     percent = np.clip(np.nan_to_num(shares), 0, 1) * 100
     rest = np.minimum(percent, 100 - percent)
     near_an_end = (rest < 1) & (rest > 1e-10)
-    scale = np.where(near_an_end, 10.0 ** (1 - np.floor(np.log10(np.maximum(rest, 1e-10)))), 1)
-    return Coded.distinct(np.rint(percent * scale) / scale).map(
-        lambda p: f"{np.format_float_positional(p, 12, trim='-')}%"
+    scale = np.where(
+        near_an_end, 10.0 ** (1 - np.floor(np.log10(np.maximum(rest, 1e-10)))), 10**decimals
     )
+    digits = Coded.distinct(np.rint(percent * scale) / scale).map(
+        lambda p: np.format_float_positional(p, 12, min_digits=decimals)
+    )
+    return digits.map(lambda text: f"{text.removesuffix('.')}%")
 
 
 def shown_value(value: float, thresholds: list[float]) -> str:
@@ -90,3 +93,30 @@ def shown_value(value: float, thresholds: list[float]) -> str:
         if all(np.sign(float(text) - bound) == np.sign(value - bound) for bound in thresholds):
             return text
     return exact(value)
+
+
+def with_same_decimals(values: Array, step: float, signed: bool = False) -> list[str]:
+    """With the decimals that show `step` to three digits, so that they can be seen to add up."""
+    places = 2 - math.floor(math.log10(step)) if 0 < step < math.inf else 0
+    if not -12 < places < 9:
+        return formatted(values, signed=signed)
+    return [f"{value:{'+' * signed},.{max(places, 0)}f}" for value in values.tolist()]
+
+
+def grouped(values: Array) -> list[str]:
+    """With commas between the thousands."""
+    return [
+        f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else text
+        for value, text in zip(values.tolist(), formatted(values))
+    ]
+
+
+def round_numbers(low: float, high: float) -> list[float]:
+    """Some five of them, for the ticks of an axis."""
+    if not 0 < high - low < math.inf:
+        return []
+    unit = 10.0 ** math.floor(math.log10((high - low) / 5))
+    step = next(s for s in (unit, 2 * unit, 5 * unit, 10 * unit) if (high - low) / s <= 7)
+    return [
+        float(f"{n * step:.12g}") for n in range(math.ceil(low / step), math.floor(high / step) + 1)
+    ]

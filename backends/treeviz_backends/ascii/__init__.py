@@ -1,12 +1,13 @@
 """Text: a top-down drawing where it fits, and an indented outline where it does not."""
 
+import math
 import shutil
 from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 
-from treeviz.plugins import CellRuler, Diagram, Job, OptionError, wrap_line
+from treeviz.plugins import CellRuler, Diagram, Job, OptionError, Page, wrap_line
 from treeviz_backends.ascii.outline import outline
 from treeviz_backends.ascii.pen import Pen
 from treeviz_backends.ascii.topdown import top_down
@@ -18,6 +19,10 @@ def draw(job: Job) -> Iterator[str]:
     options, pen = job.options, Pen(job)
     width = options.width or max(shutil.get_terminal_size((100, 24)).columns, 2)
     ruler = CellRuler(job.stream.encoding)
+    if options.view:
+        from treeviz_backends.ascii.cells import painted
+
+        return painted(job.scene(ruler, room=Page(width, math.inf)), pen)
     diagram = job.diagram(ascii_only=pen.ascii_only)
     body = None
     if options.direction == "right":

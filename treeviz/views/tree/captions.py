@@ -37,6 +37,10 @@ def subtitles(
         is_answer = tree.origin.stands_alone and tree.outcomes.kind.is_prediction
         verb = "predicted" if is_answer else "this tree gives"
         yield f"{which}{alone}: {verb} {row_outcome(tree, facts.row)}"
+    if facts.verdict is not None:
+        from treeviz.wording.model import verdict_text  # few drawings need it
+
+        yield verdict_text(facts.verdict)
     if why_folded:
         hidden = int(folded.n_leaves[folded.where(NodeKind.FOLDED, NodeKind.REST)].sum())
         if hidden:

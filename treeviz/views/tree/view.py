@@ -5,9 +5,11 @@ from functools import cache, partial
 from treeviz.analysis.facts import Facts
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.rulers import Ruler
+from treeviz.scene.scene import Scene
 from treeviz.views.options import Options
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.fitting import Fitter
+from treeviz.views.tree.flatten import flatten
 from treeviz.views.tree.placed import TreeLayout
 from treeviz.views.tree.presenter import Presenter
 from treeviz.wording.signs import ASCII_SIGNS, UNICODE_SIGNS
@@ -42,3 +44,6 @@ class TreeView:
         if room is None:
             return fitter.natural(self.diagram(ascii_only))
         return fitter.within(partial(folded, room.reason), n_nodes, room)
+
+    def scene(self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None) -> Scene:
+        return flatten(self.layout(ruler, marks, room, ascii_only=False))
