@@ -132,9 +132,7 @@ def test_colour_only_on_a_terminal():
 def test_progress_shows_on_a_terminal_when_the_work_is_long(tree, tmp_path):
     (tmp_path / "t.csv").write_text(saved(ROWS), "utf-8")
     arguments = ["classify", tree, tmp_path / "t.csv", "-o", tmp_path / "out.csv"]
-    program = (
-        "import treeviz.cli.classify as c; c._QUIET_SECONDS = {}; import treeviz.cli as t; t.main()"
-    )
+    program = "import treeviz.util.progress as p, treeviz.cli as t; p._QUIET_SECONDS = {}; t.main()"
     assert b"3 rows (100%)" in on_a_terminal(arguments, "stderr", ("-c", program.format(0)))
     assert on_a_terminal(arguments, "stderr", ("-c", program.format(1e9))) == b""
 

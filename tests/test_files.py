@@ -165,7 +165,8 @@ def valid_file(kind, folder):
         b"'right': {'spInd': 0, 'spVal': 1, 'left': 2, 'right': 3}}",
         "pickle 0": pickle.dumps({"a": {np.int64(1): "x", 2: SKY}}, 0),
         "pickle 4": pickle.dumps({"a": {np.int64(1): np.array(["x"]), 2: SKY}}, 4),
-        "portable": treeviz.load(booster).to_json().encode(),
+        "portable": treeviz.load(booster, 0).to_json().encode(),
+        "portable model": treeviz.load(booster).to_json().encode(),
         "portable classes": treeviz.load(fitted(load_iris, 2)[0]).to_json().encode(),
         "xgboost json": bytes(booster.get_booster().save_raw("json")),
         "xgboost ubj": bytes(booster.get_booster().save_raw("ubj")),
@@ -180,6 +181,7 @@ def valid_file(kind, folder):
         "pickle 0",
         "pickle 4",
         "portable",
+        "portable model",
         "portable classes",
         "xgboost json",
         "xgboost ubj",
@@ -189,7 +191,7 @@ def valid_file(kind, folder):
 )
 def test_damaged_files_give_a_tree_or_a_clear_error(kind, tmp_path):
     valid, rng, refused = valid_file(kind, tmp_path), random.Random(kind), 0
-    assert opened(valid).n_nodes > 1
+    assert treeviz.load(opened(valid), 0).n_nodes > 1
     for _ in range(int(os.environ.get("MUTATIONS", 400))):
         at = rng.randrange(len(valid))
         patch = rng.choice(
@@ -215,8 +217,12 @@ def test_damaged_files_give_a_tree_or_a_clear_error(kind, tmp_path):
                 warnings.simplefilter("ignore")
                 tree = opened(data)
                 treeviz.render(tree, "svg")
-                str(tree.rules())
-                tree.predict([dict.fromkeys(tree.feature_names[:50], 1)], default=None)
+                str(treeviz.load(tree, 0).rules())
+                rows = [dict.fromkeys(tree.feature_names[:50], 1)]
+                tree.predict(rows, default=None)
+                treeviz.render(tree, "svg", view="overview")
+                if isinstance(tree, treeviz.Ensemble):
+                    str(tree.explain(rows[0]))
         except TreevizError:
             refused += 1
     assert refused > 40

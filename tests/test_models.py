@@ -283,7 +283,7 @@ def test_xgboost_reads_absent_sparse_entries_as_missing():
     X, signal, _ = numbers(missing=False)
     matrix = sparse.csr_matrix(X)
     model = xgboost.XGBRegressor(n_estimators=2, max_depth=5).fit(matrix, signal)
-    found = treeviz.load(model)
+    found = treeviz.load(model, 0)
     np.testing.assert_array_equal(found.apply(matrix), model.apply(matrix)[:, 0])
     assert (found.apply(X) != found.apply(matrix)).any()
 
@@ -319,7 +319,7 @@ def test_xgboost_with_chinese_categories():
     model = xgboost.XGBRegressor(n_estimators=2, max_depth=4, enable_categorical=True).fit(
         table, signal
     )
-    found = treeviz.load(model)
+    found = treeviz.load(model, 0)
     np.testing.assert_array_equal(found.apply(table), model.apply(table)[:, 0])
     assert "上海" in treeviz.render(found)
 
@@ -344,8 +344,8 @@ def test_a_saved_model_draws_without_its_library(tmp_path):
     ]
     text = subprocess.run(command, capture_output=True, check=True).stdout.decode()
     assert "tree 37 of 40" in text and "Lima" in text and "or missing" in text
-    listing = run("info", tmp_path / "model.json").out
-    assert "40 in 40 rounds" in listing and "round 39" in listing
+    listing = run("info", tmp_path / "model.json", "--trees").out
+    assert len(listing.splitlines()) == 41 and "round 39" in listing
 
 
 LIGHTGBM = {"nan": {}, "zero": {"zero_as_missing": True}, "none": {"use_missing": False}}
@@ -387,7 +387,7 @@ def test_lightgbm_integer_codes_and_integer_arrays():
     X = np.column_stack([rng.integers(0, 40, 900), 2**25 + rng.integers(0, 9, 900)])
     y = (X[:, 0] % 3 == 0) * 2 + X[:, 1] % 2
     model = lightgbm.LGBMRegressor(n_estimators=1, min_data_per_group=5, verbose=-1)
-    found = treeviz.load(model.fit(X.astype(float), y, categorical_feature=[0]))
+    found = treeviz.load(model.fit(X.astype(float), y, categorical_feature=[0]), 0)
     odd = X.astype(float)
     odd[:, 0] = np.resize([-1, -0.5, 3.9, 400, np.nan, 36], 900)
     for rows in (X, X.astype(float), odd):
@@ -406,7 +406,7 @@ def test_lightgbm_linear_and_lone_leaves():
     lone = treeviz.load(
         lightgbm.LGBMRegressor(n_estimators=1, min_child_samples=999, verbose=-1).fit(X, signal)
     )
-    assert lone.n_nodes == 1 and lone.classify(X[0]) == pytest.approx(signal.mean())
+    assert lone[0].n_nodes == 1 and lone.classify(X[0]) == pytest.approx(signal.mean())
 
 
 def catboost():

@@ -74,7 +74,7 @@ def usual(model=None, **details):
 
 def assert_alike(model, table, missing=True, strangers=True, leaves=None):
     """The portable form has no live steps, so it tests the translated conditions alone."""
-    found = treeviz.load(model)
+    found = treeviz.load(model, 0)
     rows = probes(found, table, missing)
     rows = rows[~(rows["tenure"] < 0.5) & ~(rows["spend"] < 1e-3)]
     if strangers:
@@ -184,7 +184,7 @@ def test_float32_rows_follow_the_pipelines_own_arithmetic():
         rows, np.sin(rows).sum(axis=1)
     )
     np.testing.assert_array_equal(
-        treeviz.load(model).apply(rows), model[-1].apply(model[0].transform(rows)).ravel()
+        treeviz.load(model, 0).apply(rows), model[-1].apply(model[0].transform(rows)).ravel()
     )
 
 

@@ -58,7 +58,7 @@ def test_rules_with_missing_values_and_categories():
     model = xgboost.XGBRegressor(n_estimators=2, max_depth=7, enable_categorical=True).fit(
         table, signal
     )
-    np.testing.assert_array_equal(follow(treeviz.load(model), table), model.apply(table)[:, 0])
+    np.testing.assert_array_equal(follow(treeviz.load(model, 0), table), model.apply(table)[:, 0])
     model = DecisionTreeRegressor(random_state=0).fit(table := table[["age", "net pay"]], signal)
     np.testing.assert_array_equal(follow(treeviz.load(model), table), model.apply(table))
 

@@ -5,7 +5,9 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from treeviz.api.drawing import coordinates, plot, render, save, show
-    from treeviz.api.tree import Tree, load
+    from treeviz.api.ensemble import Ensemble
+    from treeviz.api.loading import load
+    from treeviz.api.tree import Tree
     from treeviz.model.predicates import AnyOf, Interval, NoneOf, OneOf
     from treeviz.util.errors import TreevizError, TreevizWarning
     from treeviz.views.options import NodeInfo, Options
@@ -14,7 +16,9 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api.drawing": ("coordinates", "plot", "render", "save", "show"),
-    "api.tree": ("Tree", "load"),
+    "api.ensemble": ("Ensemble",),
+    "api.loading": ("load",),
+    "api.tree": ("Tree",),
     "model.predicates": ("AnyOf", "Interval", "NoneOf", "OneOf"),
     "util.errors": ("TreevizError", "TreevizWarning"),
     "views.options": ("NodeInfo", "Options"),
@@ -22,6 +26,7 @@ _HOMES = {
 
 __all__ = [
     "AnyOf",
+    "Ensemble",
     "Interval",
     "NodeInfo",
     "NoneOf",

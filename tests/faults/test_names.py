@@ -89,6 +89,6 @@ def test_lightgbm_category_names_go_to_the_category(vip):
     }[vip]
     model = lightgbm.LGBMRegressor(n_estimators=1, verbose=-1)
     model.fit(table, table["male"] + (table["vip"] == "yes") / 2)
-    tree, leaves = treeviz.load(model), model.predict(table, pred_leaf=True)[:, 0].tolist()
+    tree, leaves = treeviz.load(model, 0), model.predict(table, pred_leaf=True)[:, 0].tolist()
     assert "male ≤ 0" in str(tree.rules()) and "male is" not in str(tree.rules())
     assert tree.apply(table).tolist() == tree.apply(table.to_dict("records")).tolist() == leaves

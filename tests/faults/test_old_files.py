@@ -33,7 +33,7 @@ def test_a_marker_for_missing_values_is_honoured_where_the_file_has_it():
     )
     unmarked = ROWS.assign(fare=ROWS["fare"].mask(ROWS["fare"] == -999))
     assert (
-        treeviz.load(FOLDER / LOSES_ITS_MARKER).apply(unmarked).tolist()
+        treeviz.load(FOLDER / LOSES_ITS_MARKER, 0).apply(unmarked).tolist()
         == LEAVES[LOSES_ITS_MARKER][0]
     )
 
@@ -41,7 +41,7 @@ def test_a_marker_for_missing_values_is_honoured_where_the_file_has_it():
 @pytest.mark.parametrize("version", ["1.7", "2.1"])
 def test_codes_are_called_codes_and_only_codes_are_routed(version):
     name = f"xgboost-{version}-categories.json"
-    tree = treeviz.load(FOLDER / name)
+    tree = treeviz.load(FOLDER / name, 0)
     assert "pclass is code 1" in str(tree.rules()) and "pclass is 1" not in str(tree.rules())
     codes = ROWS.assign(pclass=ROWS["pclass"].cat.codes, port=ROWS["port"].cat.codes)
     assert tree.apply(codes.to_numpy(float)).tolist() == LEAVES[name][0]
@@ -54,9 +54,9 @@ def test_codes_are_called_codes_and_only_codes_are_routed(version):
 @pytest.mark.parametrize("version", ["3.3", "4.5"])
 def test_lightgbm_names_its_categories_and_routes_a_csv(version):
     name = f"lightgbm-{version}-categories.txt"
-    tree = treeviz.load(FOLDER / name)
+    tree = treeviz.load(FOLDER / name, 0)
     assert "pclass is 2" in str(tree.rules()) and "male ≤ 0" in str(tree.rules())
-    lines = run("classify", FOLDER / name, FOLDER / "rows.csv").out.splitlines()
+    lines = run("classify", FOLDER / name, FOLDER / "rows.csv", "--index", 0).out.splitlines()
     assert [float(line.split(",")[-1]) for line in lines[1:]] == tree.predict(ROWS).tolist()
     assert treeviz.load(FOLDER / f"lightgbm-{version}-one-leaf.txt").predict(ROWS)[0] == 2
 

@@ -33,7 +33,7 @@ def test_a_huge_category_id_takes_little_memory():
     model = lightgbm.train({"verbose": -1, "min_data_per_group": 1}, data, 1)
     tracemalloc.start()
     try:
-        tree = treeviz.load(model)
+        tree = treeviz.load(model, 0)
         leaves, rules = tree.apply(rows), str(tree.rules())
         peak = tracemalloc.get_traced_memory()[1]
     finally:
@@ -51,7 +51,7 @@ def test_catboost_after_dropping_unused_features():
     model.fit(table, table["x"] > 19, cat_features=["kind"])
     expected = model.calc_leaf_indexes(catboost.Pool(table, cat_features=["kind"]))[:, 0].tolist()
     model.drop_unused_features()
-    assert treeviz.load(model).apply(table).tolist() == expected
+    assert treeviz.load(model, 0).apply(table).tolist() == expected
 
 
 def test_rows_as_series_and_features_from_a_generator():
@@ -102,6 +102,7 @@ def cross_validated():
         ),
         (lambda: treeviz.load(xgboost.Booster()), "has no trees; train it first"),
         (lambda: treeviz.load(SurvivalTree()), "SurvivalTree"),
+        (lambda: treeviz.load(cross_validated()).predict([[0]]), r"boosters\[0\]"),
         (
             lambda: treeviz.load({"x <= 9": ["a", "b"]}).classify({"x": "1,234"}),
             "reads two ways; [^-]*$",

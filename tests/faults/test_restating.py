@@ -30,7 +30,7 @@ def booster():
 
 def assert_all_agree(model, table):
     leaves = np.ravel(model[-1].apply(model[:-1].transform(table.copy()))).tolist()
-    live = treeviz.load(model)
+    live = treeviz.load(model, 0)
     for tree in (live, treeviz.load(json.loads(live.to_json()))):
         assert tree.apply(table).tolist() == leaves
         assert tree.apply(table.to_dict("records")).tolist() == leaves

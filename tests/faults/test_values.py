@@ -75,12 +75,12 @@ def test_catboost_categories_from_a_frame_and_from_its_file(tmp_path, cells):
         iterations=1, depth=1, verbose=False, allow_writing_files=False
     )
     model.fit(table, [5, 0] * 20, cat_features=["kind"])
-    tree = treeviz.load(model)
+    tree = treeviz.load(model, 0)
     leaves = model.calc_leaf_indexes(catboost.Pool(table, cat_features=["kind"]))[:, 0]
     rows = [{"id": 1, "kind": cell} for cell in table["kind"].to_numpy()]
     assert tree.apply(table).tolist() == tree.apply(rows).tolist() == leaves.tolist()
     model.save_model(str(tmp_path / "model.json"), format="json")
-    lines = run("classify", "model.json", "rows.csv", cwd=tmp_path).out.splitlines()
+    lines = run("classify", "model.json", "rows.csv", "--index", 0, cwd=tmp_path).out.splitlines()
     assert [float(line.split(",")[-1]) for line in lines[1:]] == tree.predict(table).tolist()
 
 

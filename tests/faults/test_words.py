@@ -159,7 +159,7 @@ def test_a_rows_caption_and_value_read_as_what_they_are():
 def test_an_embedding_predicts_nothing():
     rows = datasets.load_iris().data
     model = RandomTreesEmbedding(n_estimators=2, max_depth=2, random_state=0).fit(rows)
-    assert treeviz.load(model).predict(rows).tolist() == model.apply(rows)[:, 0].tolist()
+    assert treeviz.load(model, 0).predict(rows).tolist() == model.apply(rows)[:, 0].tolist()
     assert "predicts nothing" in "".join(outline(model))
 
 

@@ -60,7 +60,10 @@ class RoutedRows:
         """The tree's accuracy or mean absolute error under each node; NaN where it has none."""
         if self.target is None or not self.routed.tree.outcomes.kind.is_prediction:
             return np.full(len(nodes), np.nan)
-        scores = self.target.scores(self.routed, predicted)
+        if predicted is None:
+            at_leaves = np.where(self.shape.is_leaf, self.routed.tree.outcomes.values[:, 0], np.nan)
+            predicted = at_leaves[self.routed.nodes]
+        scores = self.target.scores(predicted)
         judged = self.totals(nodes, ~np.isnan(scores))
         means: Array = self.totals(nodes, np.nan_to_num(scores)) / np.where(judged, judged, np.nan)
         return means

@@ -7,7 +7,6 @@ import numpy as np
 
 from treeviz.model.naming import as_regressor
 from treeviz.model.tree import TreeData
-from treeviz.routing.route import Routed
 from treeviz.tables.table import Table
 from treeviz.util.cells import Matcher
 from treeviz.util.columns import Array
@@ -26,15 +25,8 @@ class Target(NamedTuple):
         """How many rows hold a class that the tree does not know."""
         return int((self.values >= self.n_known).sum()) if self.classes else 0
 
-    def scores(self, routed: Routed, predicted: Array | None = None) -> Array:
-        """For each row: 1 if right and 0 if wrong, or the absolute error; NaN if there is none.
-
-        `predicted` gives each row a class code or a number in place of its leaf's.
-        """
-        tree = routed.tree
-        if predicted is None:
-            at_leaves = np.where(tree.shape.is_leaf, tree.outcomes.values[:, 0], np.nan)
-            predicted = at_leaves[routed.nodes]
+    def scores(self, predicted: Array) -> Array:
+        """For each row: 1 if right and 0 if wrong, or the absolute error; NaN if there is none."""
         misses = np.abs(predicted - self.values)
         return np.where(np.isnan(misses), np.nan, misses == 0) if self.classes else misses
 
@@ -62,12 +54,13 @@ def suited_to_target(tree: TreeData, answers: Table) -> TreeData:
     return regressor if are_amounts else tree
 
 
-def target_readings(tree: TreeData, answers: Table) -> list[Target]:
+def require_one_output(n_outputs: int) -> None:
+    if n_outputs > 1:
+        raise OptionError("target takes one column, and this model has several outputs; drop it")
+
+
+def target_readings(labels: Sequence[Any], names: Sequence[Any], answers: Table) -> list[Target]:
     """The answers as labels, and also as names if some name is another class's label."""
-    outcomes = tree.outcomes
-    if outcomes.n_outputs > 1 and outcomes.kind.is_prediction:
-        raise OptionError("target takes one column, and this tree has several outputs; drop it")
-    labels, names = tree.classes_and_names
     if not labels:
         values, invalid = answers.numbers(0)
         if invalid is not None and invalid.any():
@@ -104,7 +97,9 @@ def likeliest(n_strangers: Sequence[int]) -> int:
 
 
 def read_target(tree: TreeData, answers: Table) -> Target:
-    readings = target_readings(tree, answers)
+    if tree.outcomes.kind.is_prediction:
+        require_one_output(tree.outcomes.n_outputs)
+    readings = target_readings(*tree.classes_and_names, answers)
     target = readings[likeliest([reading.n_strangers for reading in readings])]
     if problem := target.mismatch():
         raise RowError(problem)

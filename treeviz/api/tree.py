@@ -1,18 +1,20 @@
 """The Tree that users hold: the stored tree, with the methods that they call."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import fields
+from functools import cached_property
 from typing import Any
 
+from treeviz.analysis.contributions import Contributions, Explainer
+from treeviz.api.answering import class_labels, probabilities
 from treeviz.api.drawing import render
-from treeviz.api.reading import read_tree
 from treeviz.api.rules import Rules
 from treeviz.exports.portable.writing import to_json
+from treeviz.model.ensemble import EnsembleData, as_ensemble
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_leaf
-from treeviz.readers.options import LoadOptions
 from treeviz.routing.answers import NO_DEFAULT
-from treeviz.routing.route import route_row, route_table
+from treeviz.routing.route import route_row, route_table, table_for
 from treeviz.util.columns import Array
 from treeviz.util.text import counted
 from treeviz.wording.explanation import Explanation, explain_row
@@ -42,6 +44,27 @@ class Tree(TreeData):
     ) -> Array:
         """A prediction for each row of an array, frame, sparse matrix or list of rows."""
         return route_table(self, table, features).answers().predictions(default)
+
+    def predict_proba(self, table: Any, features: Iterable[str] | None = None) -> Any:
+        """For each row, its leaf's share of each of `classes`. Several outputs give a list."""
+        return probabilities(self._alone, table, features)
+
+    def contributions(self, table: Any, features: Iterable[str] | None = None) -> Contributions:
+        """How far each feature moves each row's output from the typical one: exact TreeSHAP."""
+        return self._explainer.contributions(table_for(self, table, features))
+
+    @property
+    def classes(self) -> Any:
+        """What `predict` chooses from, as an array; None if it gives numbers."""
+        return class_labels(self.outcomes.labels)
+
+    @cached_property
+    def _alone(self) -> EnsembleData:
+        return as_ensemble(self)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._alone)
 
     def apply(self, table: Any, features: Iterable[str] | None = None) -> Array:
         """The id of each row's leaf."""
@@ -74,18 +97,3 @@ def with_methods(stored: TreeData) -> Tree:
     if isinstance(stored, Tree):
         return stored
     return Tree(**{column.name: getattr(stored, column.name) for column in fields(stored)})
-
-
-def load(
-    source: Any,
-    index: int = 0,
-    feature_names: Iterable[str] | None = None,
-    class_names: Iterable[Any] | Mapping[Any, Any] | None = None,
-    *,
-    trust_pickle: bool = False,
-    encoding: str | None = None,
-    swap_sides: bool = False,
-) -> Tree:
-    """Read a Tree, a nested dict, a fitted model or a file path into a Tree."""
-    options = LoadOptions(index, feature_names, class_names, trust_pickle, encoding, swap_sides)
-    return with_methods(read_tree(source, options))

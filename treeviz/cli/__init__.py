@@ -14,8 +14,8 @@ import treeviz
 from treeviz.util.errors import TreevizError, TreevizWarning
 from treeviz.util.text import one_line
 
-_HOMES = {"draw": "draw", "classify": "classify"}
-_HOMES |= dict.fromkeys(("explain", "rules", "info", "convert", "backends"), "describe")
+_HOMES = {"draw": "draw", "classify": "classify", "explain": "explain"}
+_HOMES |= dict.fromkeys(("rules", "info", "convert", "backends"), "describe")
 
 
 class _Commands(click.Group):
@@ -45,7 +45,8 @@ def command() -> None:
     \b
       treeviz draw tree.json                  in the terminal
       treeviz draw tree.json -o tree.png      or .svg, .pdf, .html, .dot
-      treeviz classify tree.json rows.csv
+      treeviz classify model.json rows.csv
+      treeviz explain model.json rows.csv --row 0
     """
 
 

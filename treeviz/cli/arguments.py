@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from treeviz.api.reading import read_tree
+from treeviz.api.reading import read_model, read_tree
 from treeviz.model.sources import FileContent
 from treeviz.model.tree import TreeData
 from treeviz.readers.options import LoadOptions
@@ -24,6 +24,9 @@ from treeviz.util.limits import MAX_FILE_BYTES
 from treeviz.util.options import specs
 from treeviz.util.text import encodable
 from treeviz.wording.signs import ASCII_SIGNS, UNICODE_SIGNS, Signs
+
+if TYPE_CHECKING:
+    from treeviz.model.ensemble import EnsembleData
 
 Decorator = Callable[[Any], Any]
 _SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")
@@ -171,6 +174,18 @@ def named_source(source: str, table: Path | None = None) -> str | FileContent:
 
 def open_tree(source: str, reading: LoadOptions, table: Path | None = None) -> TreeData:
     return read_tree(named_source(source, table), reading.beside(table))
+
+
+def open_subject(
+    source: str, reading: LoadOptions, table: Path | None = None
+) -> "TreeData | EnsembleData":
+    """The whole model, unless the source is one tree or an index picks one."""
+    model = read_model(named_source(source, table), reading.beside(table))
+    if reading.index is not None or not model.is_ensemble:
+        return model.tree(reading.index or 0)
+    from treeviz.model.ensemble import as_ensemble  # slow to import, and one tree does without
+
+    return as_ensemble(model)
 
 
 def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:

@@ -34,7 +34,7 @@ def draw(
     decimal: str | None,
     **given: Any,
 ) -> None:
-    """Draw the tree in the terminal, or to files."""
+    """Draw a tree, or a view of a whole model, in the terminal, or to files."""
     paths = list(output) or [_PIPE]
     outputs = [
         Output(format.lower() if format else _stream_format(given["backend"]), standard_output())
