@@ -20,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, export_graphviz, export_text, plot_tree
 
+import models
 import treeviz
 import treeviz_backends
 from support import layout_of
@@ -260,6 +261,7 @@ JOBS = {
     "apply": apply,
     "cold": cold,
     "classify": classify,
+    **models.JOBS,
 }
 
 
@@ -270,9 +272,10 @@ def report(names, seed, folder):
     )
     print("|---|--:|---|--:|--:|--:|--:|--:|")
     for name in names:
-        for job, nodes, peer, target, ours, theirs in JOBS[name](seed, folder):
+        for job, nodes, peer, target, ours, theirs, *scale in JOBS[name](seed, folder):
             memory = f"{peak_megabytes(ours):.0f} / {peak_megabytes(theirs):.0f}"
             mine, other = medians(ours, theirs)
+            other *= scale[0] if scale else 1  # where the peer was given only a part of the job
             verdict = f"{target:.2g}" + ("" if other / mine >= target else ", **missed**")
             print(
                 f"| {job} | {nodes:,} | {peer} | {mine * 1e3:,.1f} | {other * 1e3:,.1f} "

@@ -1,10 +1,12 @@
 """Runs the benchmarks and prints Markdown tables: python tests/benchmarks/run.py [NAME ...]"""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
 sys.path.append(str(Path(__file__).parents[1]))
 
 import peers
