@@ -1,7 +1,6 @@
 """Whole models against their own libraries and shap, on one thread."""
 
 import json
-import pickle
 import sys
 from functools import cache
 from pathlib import Path
@@ -24,14 +23,16 @@ WATERFALL = """
 import sys, matplotlib; matplotlib.use("agg")
 import matplotlib.pyplot, pandas, shap, xgboost
 row = pandas.read_csv(sys.argv[2])[:1]
-shap.plots.waterfall(shap.TreeExplainer(xgboost.Booster(model_file=sys.argv[1]))(row)[0], show=False)
+explainer = shap.TreeExplainer(xgboost.Booster(model_file=sys.argv[1]))
+shap.plots.waterfall(explainer(row)[0], show=False)
 matplotlib.pyplot.savefig(sys.argv[3], dpi=150, bbox_inches="tight")
 """
 CLASSIFY = """
 import sys, pandas, xgboost
 rows = pandas.read_csv(sys.argv[2])
 chance = xgboost.Booster(model_file=sys.argv[1]).inplace_predict(rows)
-rows.assign(prediction=(chance > 0.5) * 1, no=1 - chance, yes=chance).to_csv(sys.argv[3], index=False)
+rows = rows.assign(prediction=(chance > 0.5) * 1, no=1 - chance, yes=chance)
+rows.to_csv(sys.argv[3], index=False)
 """
 IMPORTANCE = "import sys, xgboost; print(xgboost.Booster(model_file=sys.argv[1]).get_score())"
 
@@ -138,7 +139,7 @@ def model_views(seed, folder):
 def model_commands(seed, folder):
     booster, _, _, X = fitted(seed)
     model, one, many, out = (folder / name for name in ("model.json", "one.csv", "many.csv", "out"))
-    named = pickle.loads(pickle.dumps(booster))
+    named = booster.copy()
     named.feature_names = [f"x{column}" for column in range(30)]
     named.save_model(model)
     table, nodes = pd.DataFrame(X, columns=named.feature_names), treeviz.load(named).forest.n_nodes

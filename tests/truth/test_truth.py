@@ -261,6 +261,29 @@ def _state(case):
     )
 
 
+def check_the_whole_model(case):
+    """Each tree routes as it does alone, and contributions add up to what those trees give."""
+    model = treeviz.load(case.source)
+    if not isinstance(model, treeviz.Ensemble):
+        return
+    try:
+        alone = np.column_stack([tree.apply(case.given) for tree in model])
+    except treeviz.TreevizError:  # another tree tests a column that these rows cannot give
+        with pytest.raises(treeviz.TreevizError):
+            model.apply(case.given)
+        return
+    np.testing.assert_array_equal(model.apply(case.given), alone)
+    if hasattr(case.source, "get_params") and model.classes is None:
+        expected = case.source.predict(copy.deepcopy(case.given))
+        np.testing.assert_allclose(model.predict(case.given), expected, 1e-4, 1e-4)
+        if not model.forest.outcomes.linear and "Ada" not in model.source:
+            found = model.contributions(case.given)
+            np.testing.assert_allclose(found.values.sum(axis=1) + found.base, expected, 1e-4, 1e-4)
+    elif hasattr(case.source, "predict_proba"):
+        expected = case.source.predict_proba(copy.deepcopy(case.given))
+        np.testing.assert_allclose(model.predict_proba(case.given), expected, 1e-4, 1e-4)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_what_is_drawn_is_true(seed, tmp_path):
     case = case_of(seed, tmp_path)
@@ -273,6 +296,7 @@ def test_what_is_drawn_is_true(seed, tmp_path):
             trial.tree.apply(case.given)
         return
     check_every_way_in(trial, tmp_path)
+    check_the_whole_model(case)
     for depth in (None, 1 + seed % 3):
         check_figures_of_data(trial, depth)
         if case.counted:

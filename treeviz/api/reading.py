@@ -19,13 +19,17 @@ if TYPE_CHECKING:
     from treeviz.tables.table import Table
 
 
+class NoSuchTree(OptionError, IndexError):
+    """An Ensemble is a sequence, so this is an IndexError too."""
+
+
 def read_model(source: Any, options: LoadOptions) -> Model:
     model = Opener(registry().reader_for, options).open(source)
 
     def tree(index: int) -> TreeData:
         if not -model.count <= index < model.count:
             span = f"use 0 to {model.count - 1}" if model.count > 1 else "leave index out"
-            raise OptionError(
+            raise NoSuchTree(
                 f"there is no tree {index}: the source has {counted(model.count, 'tree')}; {span}"
             )
         found = with_feature_names(model.tree(int(index) % model.count))

@@ -12,8 +12,8 @@ _is_taken: ContextVar[bool] = ContextVar("is_taken", default=False)
 class Progress:
     """It writes only to a terminal, only after a while, and not if it is part of a larger job."""
 
-    def __init__(self, n_rows: int | None = None, wanted: bool = True) -> None:
-        self.n_rows, self.done = n_rows, 0.0
+    def __init__(self, total: int | None = None, unit: str = "rows", wanted: bool = True) -> None:
+        self.total, self.unit, self.done = total, unit, 0.0
         self._wanted, self._shown, self._due = wanted, "", time.monotonic() + _QUIET_SECONDS
 
     def __enter__(self) -> Self:
@@ -25,15 +25,17 @@ class Progress:
         _is_taken.set(self._is_inner)
         self.clear()
 
-    def advance(self, n_rows: float, share: float | None = None) -> None:
-        """`share` is of the whole job, where the number of its rows is not known."""
-        self.done += n_rows
+    def advance(self, amount: float, share: float | None = None) -> None:
+        """`share` is of the whole job, where its total is not known."""
+        self.done += amount
         if time.monotonic() < self._due or self._is_inner or not self._wanted:
             return
         self._due = time.monotonic() + 0.1
         if sys.stderr and sys.stderr.isatty():
-            share = self.done / self.n_rows if self.n_rows else share
-            self._shown = f"{self.done:,.0f} rows" + ("" if share is None else f" ({share:.0%})")
+            share = self.done / self.total if self.total else share
+            self._shown = f"{self.done:,.0f} {self.unit}" + (
+                "" if share is None else f" ({share:.0%})"
+            )
             print(f"\r{self._shown}", end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:

@@ -41,9 +41,12 @@ class _Paths:
 def add_by_path(grove: Grove, stakes: Stakes, o: Array, totals: Array) -> None:
     """`totals` has a row for each account, and `o` for each node. Both have the rows as columns."""
     last_edges, n_rows = _last_edges(grove), o.shape[1]
-    counts = stakes.values[:, grove.nodes].any(axis=0) & grove.is_leaf
+    is_zero = stakes.values[:, grove.nodes] == 0
+    counts, first_score = grove.is_leaf & ~is_zero.all(axis=0), is_zero.argmin(axis=0)
     for n_players in np.unique(grove.n_players[counts & (grove.n_players > 0)]).tolist():
         alike = np.flatnonzero(counts & (grove.n_players == n_players))
+        # A pure leaf adds to one class alone, so leaves of a class make a narrow block.
+        alike = alike[np.argsort(first_score[alike], kind="stable")]
         step = _CELLS // (n_players * min(n_rows, _ROWS)) + 1
         for leaves in (alike[start : start + step] for start in range(0, len(alike), step)):
             edges = last_edges[leaves, :n_players]
@@ -93,7 +96,8 @@ def _looked_up(paths: _Paths, o: Array, edges: Array) -> Iterator[Array]:
 
 def _booking(accounts: Array, values: Array) -> tuple[Array, Array]:
     """The accounts that a block adds to, and the matrix that takes its shares to them."""
-    used, which = np.unique(accounts + np.arange(len(values))[:, None], return_inverse=True)
+    score, share = np.nonzero(values)
+    used, which = np.unique(accounts[share] + score, return_inverse=True)
     booking = np.zeros((len(used), len(accounts)))
-    booking[which.reshape(values.shape), np.arange(len(accounts))] = values
+    booking[which, share] = values[score, share]
     return used, booking

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.polynomial.legendre import leggauss
 
 from treeviz.model.shape import Shape
 from treeviz.model.tree import TreeData
@@ -22,7 +21,7 @@ _LEAST_SHARE, _LEAST_Z = 1e-20, 1e-30
 @cache
 def quadrature(n_features: int) -> tuple[Array, Array]:
     """Points from 0 to 1 and their weights, exact for a path that tests so many features."""
-    points, weights = leggauss(max((n_features + 1) // 2, 1))
+    points, weights = np.polynomial.legendre.leggauss(max((n_features + 1) // 2, 1))
     return (points + 1) / 2, weights / 2
 
 

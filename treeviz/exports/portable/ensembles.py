@@ -27,6 +27,7 @@ from treeviz.model.ensemble import EnsembleData
 from treeviz.model.schema import Feature
 from treeviz.model.sources import Model, Whole
 from treeviz.model.tree import TreeData
+from treeviz.util.progress import Progress
 
 _LINKS = {
     "identity": Link.IDENTITY,
@@ -64,9 +65,11 @@ def ensemble_json(model: EnsembleData) -> str:
         combination = replace(combination, refusal=refusal)
     numbers: dict[Feature, int] = {}
     trees = []
-    for tree in map(model.tree, range(model.count)):
-        features = [numbers.setdefault(feature, len(numbers)) for feature in tree.features]
-        trees.append({**tree_record(tree), "features": features})
+    with Progress(model.count, "trees") as progress:
+        for tree in map(model.tree, range(model.count)):
+            features = [numbers.setdefault(feature, len(numbers)) for feature in tree.features]
+            trees.append({**tree_record(tree), "features": features})
+            progress.advance(1)
     return as_json(
         {
             "treeviz": 2,
