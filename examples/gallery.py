@@ -54,6 +54,9 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
     melon, (pipeline, booster) = HERE / "watermelon.json", churn()
     (cancer, cells), (diabetes, patients) = fitted("breast_cancer", 5), fitted("diabetes", 3)
     iris = fitted("iris", 3)[0]
+    boosted = XGBClassifier(n_estimators=100, max_depth=3)
+    boosted.fit(cells.drop(columns="target"), cells["target"])
+    model = treeviz.load(boosted, class_names=cancer.classes)
     return {
         "watermelon": ("A nested dict", melon, {}),
         "classic": ("The textbook look", melon, {"theme": "classic"}),
@@ -68,6 +71,8 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
         "scatter": ("Regression with data", diabetes, {"data": patients, "target": "target"}),
         "pipeline": ("A Pipeline, in raw terms", pipeline, {}),
         "booster": ("One tree of an XGBoost model", booster, {"theme": "dark"}),
+        "why": ("Why a whole model says so", model, {"view": "why", "data": cells, "row": 89}),
+        "overview": ("A whole model at a glance", model, {"view": "overview"}),
         "print": ("For print", iris, {"theme": "print", "align_leaves": True}),
     }
 

@@ -19,6 +19,7 @@ from support import SAVED, SKY, WATERMELON
 
 DPI = 96
 CLASSES, NUMBERS = SAVED / "classifier.json", SAVED / "regressor.json"
+MODEL = SAVED.with_name("version-2") / "booster.json"
 WITH_DATA = {"data": SAVED / "rows.csv"}
 AGREEING = {"a": {1: {"b": {1: "x", 2: "x"}}, 2: {"c": {1: "x", 2: "y"}}}}
 WIDE = {"k": {number: f"leaf {number}" for number in range(30)}}
@@ -40,6 +41,8 @@ CASES = {
     "categories": (SAVED / "records.json", {**WITH_DATA, "row": 0}),
     "compact": (CLASSES, {"compact": True, "max_nodes": 5}),
     "one-line": (CLASSES, {"size": (8, 1), "legend": False}),
+    "why": (MODEL, {"view": "why", "row": {"age": 50, "pay": None}}),
+    "overview": (MODEL, {"view": "overview"}),
     "chinese": (WATERMELON, {"max_depth": 2}),
 }
 

@@ -65,7 +65,8 @@ def test_the_comparison_sees_one_short_pale_line():
 @pytest.mark.parametrize("case", CASES)
 def test_text_and_dot(case):
     source, options = CASES[case]
-    assert_reads_the_same(treeviz.render(source, "dot", **options), f"dot/{case}.dot")
+    if "view" not in options:
+        assert_reads_the_same(treeviz.render(source, "dot", **options), f"dot/{case}.dot")
     options = {name: options[name] for name in options.keys() - {"size", "connectors", "compact"}}
     if options.get("direction") == "right":
         options.pop("layout", None)

@@ -3,6 +3,7 @@
 import json
 
 import jsonschema
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,3 +61,11 @@ def test_class_names_and_pipeline_conditions_are_kept():
 def test_a_later_version_asks_for_an_upgrade():
     with pytest.raises(TreevizError, match=r"format version 99.*upgrade"):
         treeviz.load({**document("churn"), "treeviz": 99})
+
+
+def test_saved_models_give_the_answers_that_their_libraries_gave():
+    folder, rows = SAVED.with_name("version-2"), pd.read_csv(SAVED / "rows.csv")[:12]
+    answers = json.loads((folder / "answers.json").read_text())
+    booster, forest = (treeviz.load(folder / f"{name}.json") for name in ("booster", "forest"))
+    np.testing.assert_allclose(booster.predict_proba(rows), answers["booster"], 1e-5)
+    np.testing.assert_allclose(forest.predict(rows), answers["forest"], 1e-12)

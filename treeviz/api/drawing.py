@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from treeviz.api import notebook
-from treeviz.api.pipeline import Output, produce, standard_output
+from treeviz.api.painting import Output, standard_output
+from treeviz.api.pipeline import produce
 from treeviz.api.planning import format_of, split_options
 from treeviz.api.reading import read_tree
 from treeviz.layout.leaves import unit_coordinates

@@ -7,7 +7,7 @@ from typing import Any
 from treeviz.analysis.contributions import Explainer
 from treeviz.analysis.gathering import chosen_row
 from treeviz.analysis.reasons import Reasons, find_reasons
-from treeviz.api.pipeline import Output, paint
+from treeviz.api.painting import Output, paint
 from treeviz.model.ensemble import EnsembleData
 from treeviz.model.naming import name_features
 from treeviz.plugins.job import Stream

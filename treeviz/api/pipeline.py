@@ -1,21 +1,18 @@
 """The whole way from a source to finished output, for Python and the command alike."""
 
 import os
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from treeviz.analysis.facts import Facts
+from treeviz.api.painting import Output, paint
 from treeviz.api.planning import choose_backends, split_options
 from treeviz.api.reading import read_data, read_model
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
-from treeviz.plugins.job import Job, Stream
-from treeviz.plugins.registry import resolve
-from treeviz.plugins.specs import Backend
 from treeviz.tables.options import TableOptions
 from treeviz.views.options import Options
 from treeviz.views.tree.view import TreeView
@@ -23,11 +20,6 @@ from treeviz.views.tree.view import TreeView
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
     from treeviz.views.sheet.view import SheetView
-
-
-class Output(NamedTuple):
-    format: str
-    stream: Stream = Stream()
 
 
 def produce(
@@ -66,14 +58,6 @@ def produce(
     return results
 
 
-def paint(backend: Backend, view: "TreeView | SheetView", output: Output, options: Options) -> Any:
-    """Only the backend knows its ruler, so it pulls the next stages through the Job.
-
-    The facts are worded as a Diagram, which is laid out and then flattened to a Scene.
-    """
-    return resolve(backend.name, backend.draw)(Job(view, output.format, options, output.stream))
-
-
 def _whole(source: Model | TreeData) -> "EnsembleData":
     from treeviz.model.ensemble import as_ensemble
 
@@ -93,9 +77,3 @@ def _facts(
     from treeviz.api.model_views import verdict_on
 
     return replace(facts, verdict=verdict_on(whole, options, data))
-
-
-def standard_output() -> Stream:
-    """Programs that have no console may have no standard output at all."""
-    is_terminal = bool(sys.stdout and sys.stdout.isatty())
-    return Stream(getattr(sys.stdout, "encoding", None) or "utf-8", is_terminal)

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from treeviz.api.pipeline import Output, produce, standard_output
+from treeviz.api.painting import Output, standard_output
+from treeviz.api.pipeline import produce
 from treeviz.api.reading import read_model
 from treeviz.cli import arguments
 from treeviz.model.sources import Model

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from treeviz.api.pipeline import Output, produce, standard_output
+from treeviz.api.painting import Output, standard_output
+from treeviz.api.pipeline import produce
 from treeviz.api.planning import format_of
 from treeviz.cli import arguments
 from treeviz.plugins.registry import registry

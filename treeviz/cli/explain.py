@@ -11,7 +11,7 @@ import click
 from treeviz.analysis.contributions import Explainer, why_no_contributions
 from treeviz.analysis.reasons import find_reasons
 from treeviz.api.model_views import as_text
-from treeviz.api.pipeline import standard_output
+from treeviz.api.painting import standard_output
 from treeviz.api.reading import read_data
 from treeviz.cli import arguments
 from treeviz.model.ensemble import EnsembleData, as_ensemble
