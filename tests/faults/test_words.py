@@ -50,7 +50,7 @@ def test_a_folded_node_is_scored_on_the_class_that_it_shows():
     model = classifier({"x": table["x"]}, [0] * 50 + [1] * 20 + [2] * 10 + [1] * 20)
     target = [0] * 50 + [2] * 50
     assert outline(model, data=table, target=target, max_depth=1)[2].startswith(
-        "> 49.5 → 1 (n=50, 0% right)"
+        "≥ 50 → 1 (n=50, 0% right)"
     )
 
 

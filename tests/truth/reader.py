@@ -58,7 +58,7 @@ def as_read(cell):
 def _same(value, name):
     if isinstance(value, str):
         return value == name
-    number = {"True": "1", "False": "0"}.get(name, name)
+    number = {"True": "1", "False": "0", "yes": "1", "no": "0"}.get(name, name)
     return bool(re.fullmatch(_NUMBER, number)) and float(number) == value
 
 

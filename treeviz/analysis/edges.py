@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,9 @@ from treeviz.model.predicates import ANY_VALUE, Test
 from treeviz.model.splits import EdgePredicates, edge_predicates
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
+
+_ENOUGH_TO_TELL = 10  # fewer values may all be whole by chance
+_LARGEST_WHOLE = 2**24  # past this, every float32 is
 
 
 class Gaps(NamedTuple):
@@ -24,14 +29,26 @@ class Gaps(NamedTuple):
         return Gaps(self.below[at], self.above[at])
 
 
+class Grain(IntEnum):
+    """What the data shows a column of numbers to hold."""
+
+    ANY = 0
+    WHOLE = 1
+    ZERO_OR_ONE = 2
+    YES_OR_NO = 3
+
+
 class ObservedEdges(NamedTuple):
     predicates: EdgePredicates
     gaps: Gaps | None = None  # None if no rows are shown
     has_unseen: Array | None = None  # a shown row with an unseen category takes the edge
     omits_zeros: bool = False  # the rows are sparse, and the model takes absent entries for missing
+    grain: Array | None = None  # for each edge's feature
 
 
-def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> ObservedEdges:
+def observe_edges(
+    tree: TreeData, edges: Array, shown: Sequence[RoutedRows], with_grain: bool = False
+) -> ObservedEdges:
     predicates = edge_predicates(tree, edges)
     expected, arrives = predicates.expects_missing, predicates.takes_missing.copy()
     worded = expected.copy()  # other comparisons say nothing of missing values
@@ -60,9 +77,33 @@ def observe_edges(tree: TreeData, edges: Array, shown: Sequence[RoutedRows]) -> 
     expected |= has_missing & predicates.takes_missing
     bindings = [rows.routed.binding for rows in shown]
     omits_zeros = any(b.omits_zeros(feature) for b in bindings for feature in b.needed[:1])
+    grain = None
+    if with_grain:
+        grain = (
+            Coded.distinct(tree.feature[splits]).map(partial(_grain, tree, shown)).array(np.intp)
+        )
     return ObservedEdges(
-        replace(predicates, expects_missing=expected), gaps, has_unseen, omits_zeros
+        replace(predicates, expects_missing=expected), gaps, has_unseen, omits_zeros, grain
     )
+
+
+def _grain(tree: TreeData, shown: Sequence[RoutedRows], position: int) -> Grain:
+    feature = tree.features[position]
+    if feature.categories or feature.time_unit or feature.levels:
+        return Grain.ANY
+    by_source = [rows.numbers(position) for rows in shown]
+    values = np.concatenate([*by_source, np.array(feature.filled_with, float)])
+    values = values[~np.isnan(values)]
+    if len(values) and np.isin(values, (0, 1)).all():
+        data, present = shown[-1].routed.binding, np.flatnonzero(~np.isnan(by_source[-1]))
+        if len(present) and str(data.cell(int(present[0]), feature)).strip().lower() in (
+            "true",
+            "false",
+        ):
+            return Grain.YES_OR_NO
+    if len(values) < _ENOUGH_TO_TELL or np.abs(values).max() > _LARGEST_WHOLE or (values % 1).any():
+        return Grain.ANY
+    return Grain.ZERO_OR_ONE if (values.min(), values.max()) == (0, 1) else Grain.WHOLE
 
 
 def _missing_can_arrive(tree: TreeData, edges: Array) -> Array:

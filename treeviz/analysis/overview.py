@@ -14,7 +14,8 @@ from treeviz.util.columns import Array
 
 
 class FeatureUse(NamedTuple):
-    name: str
+    name: str  # as it is shown
+    column: str
     share: float  # of the variance that the splits explain, or else of the splits
     n_splits: int
     thresholds: Array
@@ -51,7 +52,7 @@ def overview_of(model: EnsembleData, n_trees: int) -> Overview:
             number,
             spreads[number],
             shape.leaf_count[root],
-            forest.features[forest.feature[root]].name,
+            forest.shown_names[forest.feature[root]],
         )
         for number, root in zip(largest.tolist(), shape.roots[largest].tolist())
     ]
@@ -90,23 +91,26 @@ def _uses(forest: TreeData, tree_weights: Array, worth: Array) -> Iterator[Featu
     positions, firsts = np.unique(forest.feature[splits], return_index=True)
     for position, own in zip(positions.tolist(), np.split(splits, firsts[1:])):
         thresholds = stated[own[branches.compares[own + 1]] + 1]
-        name = forest.features[position].name
-        yield FeatureUse(name, worth[own].sum(), len(own), thresholds[np.isfinite(thresholds)])
+        name, column = forest.shown_names[position], forest.features[position].name
+        yield FeatureUse(
+            name, column, worth[own].sum(), len(own), thresholds[np.isfinite(thresholds)]
+        )
 
 
 def _ranked(uses: Iterable[FeatureUse]) -> list[FeatureUse]:
     """One for each name, with its share of the whole."""
     by_name: dict[str, list[FeatureUse]] = {}
     for use in uses:
-        by_name.setdefault(use.name, []).append(use)
+        by_name.setdefault(use.column, []).append(use)
     total = sum(use.share for own in by_name.values() for use in own) or 1
     merged = (
         FeatureUse(
-            name,
+            own[0].name,
+            column,
             sum(use.share for use in own) / total,
             sum(use.n_splits for use in own),
             np.concatenate([use.thresholds for use in own]),
         )
-        for name, own in by_name.items()
+        for column, own in by_name.items()
     )
     return sorted(merged, key=lambda use: -use.share)

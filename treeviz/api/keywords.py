@@ -9,8 +9,8 @@ from treeviz.views.options import NodeInfo
 class LoadKeywords(TypedDict, total=False):
     index: int | None
     """Which tree of an ensemble, counted from 0. Default: the whole model, or to draw, tree 0."""
-    feature_names: Iterable[str] | None
-    """A name for each column, in order."""
+    feature_names: Iterable[str] | Mapping[Any, str] | None
+    """A name for each column, in order; or names to show for some: int_rate=Interest rate."""
     class_names: Iterable[Any] | Mapping[Any, Any] | None
     """A name for each class, in order, or by label: 0=no,1=yes."""
     trust_pickle: bool | None
@@ -36,6 +36,12 @@ class Keywords(LoadKeywords, total=False):
     """A colour for each class, in order, or by class: yes=teal,no=#d55e00."""
     label: Callable[[NodeInfo], str | None] | None
     """A function from a NodeInfo to that node's text, or to None to keep it."""
+    language: Literal["en", "zh"] | None
+    """The language of treeviz's own words."""
+    formats: Mapping[str, str | Callable[[float], str]] | None
+    """A number format for each column, or for the prediction: income=${:,.0f}."""
+    precision: int | None
+    """Significant digits for other numbers. Default: 4, or more where needed."""
     font: str | None
     """A font family. Default: DejaVu Sans."""
     font_size: float | None

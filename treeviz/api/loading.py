@@ -15,7 +15,7 @@ from treeviz.readers.options import LoadOptions
 def load(
     source: Any,
     index: int,
-    feature_names: Iterable[str] | None = ...,
+    feature_names: Iterable[str] | Mapping[Any, str] | None = ...,
     class_names: Iterable[Any] | Mapping[Any, Any] | None = ...,
     *,
     trust_pickle: bool = ...,
@@ -26,7 +26,7 @@ def load(
 def load(
     source: Any,
     index: None = ...,
-    feature_names: Iterable[str] | None = ...,
+    feature_names: Iterable[str] | Mapping[Any, str] | None = ...,
     class_names: Iterable[Any] | Mapping[Any, Any] | None = ...,
     *,
     trust_pickle: bool = ...,
@@ -36,7 +36,7 @@ def load(
 def load(
     source: Any,
     index: int | None = None,
-    feature_names: Iterable[str] | None = None,
+    feature_names: Iterable[str] | Mapping[Any, str] | None = None,
     class_names: Iterable[Any] | Mapping[Any, Any] | None = None,
     *,
     trust_pickle: bool = False,

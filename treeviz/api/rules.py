@@ -10,23 +10,23 @@ from treeviz.model.tree import TreeData
 from treeviz.util.errors import RowError
 from treeviz.util.files import deliver_to
 from treeviz.wording.rules import Rule, leaf_rules, rule_notes
-from treeviz.wording.signs import UNICODE_SIGNS, Signs
+from treeviz.wording.voice import UNICODE_VOICE, Voice
 
 
 class Rules(Sequence[Rule]):
     """One rule for each leaf. Print it for text."""
 
-    def __init__(self, tree: TreeData, signs: Signs = UNICODE_SIGNS) -> None:
+    def __init__(self, tree: TreeData, voice: Voice = UNICODE_VOICE) -> None:
         for feature in tree.features:
             if feature.refusal and feature.column >= 0:
                 raise RowError(f"cannot write rules: {feature.refusal}")
-        self._tree, self._signs = tree, signs
+        self._tree, self._voice = tree, voice
 
     def __len__(self) -> int:
         return self._tree.n_leaves
 
     def __iter__(self) -> Iterator[Rule]:
-        return leaf_rules(self._tree, self._signs)
+        return leaf_rules(self._tree, self._voice)
 
     @cached_property
     def _all(self) -> list[Rule]:
@@ -41,7 +41,7 @@ class Rules(Sequence[Rule]):
 
     def lines(self) -> Iterator[str]:
         yield from (f"{rule}\n" for rule in self)
-        yield from (f"# {note}\n" for note in rule_notes(self._tree, self._signs))
+        yield from (f"# {note}\n" for note in rule_notes(self._tree, self._voice))
 
     def csv_lines(self, verbatim: bool = False) -> Iterator[str]:
         return rules_csv(self, self._tree.outcomes.support_kind, verbatim)

@@ -3,6 +3,7 @@
 import csv
 import errno
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +24,7 @@ from treeviz.util.files import refuse_overwrite, write_files
 from treeviz.util.limits import MAX_FILE_BYTES
 from treeviz.util.options import specs
 from treeviz.util.text import encodable
-from treeviz.wording.signs import ASCII_SIGNS, UNICODE_SIGNS, Signs
+from treeviz.wording.voice import ASCII_VOICE, UNICODE_VOICE, Voice
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
@@ -52,6 +53,20 @@ def _list_or_pairs(text: str) -> list[str] | dict[str, str]:
     return parts
 
 
+def _feature_names(text: str) -> list[str] | dict[str, str]:
+    """One-hot columns may be called `sex=f` and `sex=m`, and those are no pairs."""
+    found = _list_or_pairs(text)
+    return found if len(found) == len(items(text)) else items(text)
+
+
+def _formats(text: str) -> dict[str, str]:
+    """A format may hold commas, so only one that comes before another name parts two."""
+    pairs = [part.partition("=") for part in re.split(r",(?=[^,={}]+=)(?![^{]*\})", text)]
+    if not all(name.strip() and format for name, _, format in pairs):
+        raise OptionError("write --formats as name=format, such as 'income=${:,.0f}'")
+    return {name.strip(): format for name, _, format in pairs}
+
+
 class TypedRow(NamedTuple):
     cells: list[str]
     names: tuple[str, ...] | None
@@ -78,7 +93,8 @@ def parse_row(text: str) -> int | TypedRow:
 
 
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "feature_names": (items, "A,B,..."),
+    "formats": (_formats, "A=FORMAT,..."),
+    "feature_names": (_feature_names, "A,B,..."),
     "class_names": (_list_or_pairs, "A,B,..."),
     "class_colors": (_list_or_pairs, "A,B,..."),
     "row": (parse_row, "ROW"),
@@ -220,5 +236,5 @@ def _closed_pipe_by_any_name() -> Iterator[None]:
         raise
 
 
-def terminal_signs() -> Signs:
-    return UNICODE_SIGNS if encodable("≤≥", sys.stdout.encoding) == "≤≥" else ASCII_SIGNS
+def terminal_voice() -> Voice:
+    return UNICODE_VOICE if encodable("≤≥", sys.stdout.encoding) == "≤≥" else ASCII_VOICE

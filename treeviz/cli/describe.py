@@ -21,7 +21,7 @@ from treeviz.util.errors import OptionError
 from treeviz.util.text import one_line
 from treeviz.wording.origin import place_in_model, reading_notes, which_tree
 from treeviz.wording.outcomes import meaning
-from treeviz.wording.signs import UNICODE_SIGNS
+from treeviz.wording.voice import UNICODE_VOICE
 
 _NAMES_LISTED = 30
 
@@ -42,7 +42,7 @@ def rules(
     )
     found = Rules(
         arguments.open_tree(source, LoadOptions(**given)),
-        arguments.terminal_signs() if output is None and not as_csv else UNICODE_SIGNS,
+        arguments.terminal_voice() if output is None and not as_csv else UNICODE_VOICE,
     )
     arguments.deliver(
         found.csv_lines(verbatim) if as_csv else found.lines(), output, [source], utf8=as_csv
@@ -98,13 +98,13 @@ def _summary(tree: TreeData) -> Iterator[str]:
             "nodes": tree.n_nodes,
             "leaves": tree.n_leaves,
             "depth": tree.depth,
-            "features": _names(dict.fromkeys(tree.features[f].name for f in tree.tested)),
+            "features": _names(dict.fromkeys(tree.shown_names[f] for f in tree.tested)),
             "classes": "; ".join(map(_names, tree.outcomes.labels or [tree.origin.labels])),
             "leaf": "" if is_class else meaning(tree),
         }
     )
     refusals = {f"cannot route: {f.refusal}" for f in tree.features if f.refusal}
-    yield from (*reading_notes(tree, arguments.terminal_signs()), *refusals)
+    yield from (*reading_notes(tree, arguments.terminal_voice()), *refusals)
 
 
 def _tree_list(model: Model) -> Iterator[str]:
@@ -112,7 +112,7 @@ def _tree_list(model: Model) -> Iterator[str]:
     for index in range(model.count):
         tree = model.tree(index)
         where = ", ".join(place_in_model(tree.origin))
-        split = tree.features[tree.feature[0]].name if tree.n_nodes > 1 else "(none)"
+        split = tree.shown_names[tree.feature[0]] if tree.n_nodes > 1 else "(none)"
         yield f"{index:>5}  {tree.n_leaves:>6}  {tree.depth:>5}  {where}{': ' * bool(where)}{split}"
 
 

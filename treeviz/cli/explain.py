@@ -83,8 +83,8 @@ def explain(
 def _teller(subject: TreeData | EnsembleData) -> Callable[[Any, int | None], str]:
     """From a row, and its position in the table, to its explanation."""
     if isinstance(subject, TreeData):
-        signs = arguments.terminal_signs()
-        return lambda row, _: f"{explain_row(route_row(subject, row), signs)}\n"
+        voice = arguments.terminal_voice()
+        return lambda row, _: f"{explain_row(route_row(subject, row), voice)}\n"
 
     require_answers(subject)
     explainer = None if why_no_contributions(subject) else Explainer(subject)

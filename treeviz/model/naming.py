@@ -14,7 +14,7 @@ from treeviz.model.tree import TreeData
 from treeviz.util.cells import loose_key
 from treeviz.util.columns import Coded
 from treeviz.util.errors import OptionError, listed, quoted
-from treeviz.util.names import NameIndex, in_own_order
+from treeviz.util.names import NameIndex, in_own_order, name_key
 from treeviz.util.text import counted
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def _as_list(names: Any, option: str) -> list[Any]:
 
 
 def name_features(tree: TreeData, feature_names: Any) -> TreeData:
+    if isinstance(feature_names, Mapping):
+        return _with_shown_names(tree, feature_names)
     names = tuple(map(str, _as_list(feature_names, "feature_names")))
     if len(set(names)) < len(names):
         raise OptionError("feature_names holds a name twice; give each column its own")
@@ -45,6 +47,20 @@ def name_features(tree: TreeData, feature_names: Any) -> TreeData:
         f if f.made_by or f.column < 0 else replace(f, name=names[f.column]) for f in tree.features
     )
     return replace(tree, features=tuple(features), inputs=replace(inputs, names=names, named=True))
+
+
+def _with_shown_names(tree: TreeData, names: Mapping[Any, Any]) -> TreeData:
+    """One mapping may serve several trees, so it may name columns that this one lacks."""
+    inputs = tree.inputs
+    by_position = dict(enumerate(inputs.names)) if inputs.order is not ColumnOrder.UNKNOWN else {}
+    pairs = {name_key(name): (name, shown) for name, shown in inputs.shown_as}
+    for column, shown in names.items():
+        name = str(column) if str(column) in inputs.names else by_position.get(column, str(column))
+        pairs[name_key(name)] = name, str(shown)
+    own = [*inputs.names, *(feature.name for feature in tree.features)]
+    if names and own and inputs.named and pairs.keys().isdisjoint(map(name_key, own)):
+        raise OptionError(f"feature_names renames none of the columns {listed(inputs.names)}")
+    return replace(tree, inputs=replace(inputs, shown_as=tuple(pairs.values())))
 
 
 def _with_column_order(tree: TreeData, names: tuple[str, ...]) -> TreeData:

@@ -90,6 +90,7 @@ class Inputs:
     precision: Precision = Precision.FLOAT64
     sparse_is_missing: bool = False  # an entry absent from a sparse matrix is missing, not zero
     hand_made: bool = False  # values match loosely: "1" is 1, and "sunny" is "Sunny"
+    shown_as: tuple[tuple[str, ...], ...] = ()  # pairs of a column's name and the name to show
 
     @staticmethod
     def placeholders(count: int) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from treeviz.model.schema import Feature, Inputs
 from treeviz.model.shape import Shape
 from treeviz.util.columns import Array
 from treeviz.util.limits import check_size
+from treeviz.util.names import name_key
 
 
 class LivePipeline(NamedTuple):
@@ -71,6 +72,14 @@ class TreeData:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.inputs.names
+
+    @cached_property
+    def shown_names(self) -> Sequence[str]:
+        """What to call each of `features`. Rows know it by its own name."""
+        renamed = {name_key(pair[0]): pair[-1] for pair in self.inputs.shown_as}
+        if not renamed:
+            return [feature.name for feature in self.features]
+        return [renamed.get(name_key(feature.name), feature.name) for feature in self.features]
 
     @property
     def classes_and_names(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:

@@ -13,7 +13,9 @@ class LoadOptions:
     index: int | None = option(
         "Which tree of an ensemble, counted from 0. Default: the whole model, or to draw, tree 0."
     )
-    feature_names: Iterable[str] | None = option("A name for each column, in order.")
+    feature_names: Iterable[str] | Mapping[Any, str] | None = option(
+        "A name for each column, in order; or names to show for some: int_rate=Interest rate."
+    )
     class_names: Iterable[Any] | Mapping[Any, Any] | None = option(
         "A name for each class, in order, or by label: 0=no,1=yes."
     )

@@ -10,7 +10,7 @@ from treeviz.util.options import check_options, option
 
 PAGES = {"slide": (40 / 3, 7.5), "a4": (8.27, 11.69), "letter": (8.5, 11.0)}
 _OF_EVERY_VIEW = {"backend", "view", "theme", "title", "legend", "font", "font_size", "dpi", "size"}
-_OF_EVERY_VIEW |= {"width", "charset", "color"}
+_OF_EVERY_VIEW |= {"width", "charset", "color", "language", "formats", "precision"}
 _VIEW_OPTIONS = {"why": _OF_EVERY_VIEW | {"row", "data", "target"}, "overview": _OF_EVERY_VIEW}
 
 
@@ -43,6 +43,13 @@ class Options:
     )
     label: Callable[[NodeInfo], str | None] | None = option(
         "A function from a NodeInfo to that node's text, or to None to keep it.", python_only=True
+    )
+    language: Literal["en", "zh"] | None = option("The language of treeviz's own words.")
+    formats: Mapping[str, str | Callable[[float], str]] | None = option(
+        "A number format for each column, or for the prediction: income=${:,.0f}."
+    )
+    precision: int | None = option(
+        "Significant digits for other numbers. Default: 4, or more where needed.", least=1, most=15
     )
     font: str | None = option("A font family. Default: DejaVu Sans.")
     font_size: float | None = option(
@@ -119,6 +126,7 @@ class Options:
 CONTENT = frozenset(
     {"backend", "title", "legend", "label", "max_depth", "max_nodes", "root", "merge"}
     | {"row", "path_only", "data", "target", "theme", "class_colors"}
+    | {"language", "formats", "precision"}
 )
 GEOMETRY = frozenset({"layout", "direction", "align_leaves", "wrap"})
 PICTURE = CONTENT | GEOMETRY | {"font", "font_size", "connectors", "compact", "size"}

@@ -31,6 +31,7 @@ from treeviz.wording.model import (
 )
 from treeviz.wording.numbers import round_numbers, short, with_same_decimals
 from treeviz.wording.row import row_value
+from treeviz.wording.voice import UNICODE_VOICE
 
 N_FEATURES = 10
 _TREES_NAMED = 3
@@ -108,7 +109,9 @@ def _value(row: RoutedRows, split: int) -> str:
     cell = row.routed.binding.cell(0, feature)
     # No edge stands beside it here, so a word need not become the model's code for it.
     is_word = isinstance(cell, str) and not is_blank(cell) and to_number(cell) is None
-    text = one_line(cell if is_word or isinstance(cell, bool) else row_value(tree, row, split))
+    text = one_line(
+        cell if is_word or isinstance(cell, bool) else row_value(tree, row, UNICODE_VOICE, split)
+    )
     return isolated(text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "...")
 
 

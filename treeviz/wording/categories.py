@@ -8,6 +8,7 @@ from treeviz.model.splits import closed_features
 from treeviz.model.tree import TreeData
 from treeviz.util.text import one_line, visible
 from treeviz.wording.numbers import as_float32
+from treeviz.wording.voice import Voice
 
 _NAMED = (Coding.NAMED_CODE, Coding.PART_NAMED_CODE)
 
@@ -18,13 +19,17 @@ class Listing(NamedTuple):
     with_unseen: bool = False  # categories that the model never met pass too
 
 
-def value_name(feature: Feature, value: Any) -> str:
+def value_name(feature: Feature, value: Any, voice: Voice) -> str:
     stands_for_another = feature.coding in (Coding.UNNAMED_CODE, Coding.ARRAY_CODE)
-    return f"code {value}" if stands_for_another else visible(value)
+    return voice.say("code {}", value) if stands_for_another else visible(value)
 
 
-def category_name(feature: Feature, code: int) -> str:
-    return value_name(feature, feature.values[code])
+def category_name(feature: Feature, code: int, voice: Voice) -> str:
+    return value_name(feature, feature.values[code], voice)
+
+
+def absence(voice: Voice, is_sparse: bool = False) -> str:
+    return voice.say("absent") if is_sparse else voice.say("missing")
 
 
 class Lister:
@@ -57,14 +62,14 @@ def _values(test: Test) -> tuple[Any, ...]:
     return test.values
 
 
-def presence(takes_values: bool, takes_missing: bool) -> str | None:
+def presence(takes_values: bool, takes_missing: bool, voice: Voice) -> str | None:
     """The words for a test that ignores what the value is; None if nothing passes it."""
     if takes_values:
-        return "is anything" if takes_missing else "is present"
-    return "is missing" if takes_missing else None
+        return voice.say("is anything") if takes_missing else voice.say("is present")
+    return voice.say("is missing") if takes_missing else None
 
 
-def exceptions(test: Test, arriving: Test = ANY_VALUE) -> str:
+def exceptions(test: Test, voice: Voice, arriving: Test = ANY_VALUE) -> str:
     """The values that a test of numbers lists, because they go against its cuts."""
 
     def name(value: Any) -> str:
@@ -73,7 +78,9 @@ def exceptions(test: Test, arriving: Test = ANY_VALUE) -> str:
     words = []
     for part in parts_of(test):
         verb, values = (
-            ("except", part.excluded) if isinstance(part, Interval) else ("or", part.values)
+            (voice.say("except"), part.excluded)
+            if isinstance(part, Interval)
+            else (voice.say("or"), part.values)
         )
         words += [f" {verb} {name(value)}" for value in values if arriving.holds(value)]
     return "".join(words)

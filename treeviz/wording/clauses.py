@@ -24,9 +24,9 @@ from treeviz.model.tree import TreeData
 from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 from treeviz.util.text import isolated, one_line
-from treeviz.wording.categories import Lister, Listing, exceptions, presence, value_name
+from treeviz.wording.categories import Lister, Listing, absence, exceptions, presence, value_name
 from treeviz.wording.cuts import CutWording
-from treeviz.wording.signs import Signs
+from treeviz.wording.voice import Voice
 
 
 class Condition(NamedTuple):
@@ -45,9 +45,9 @@ class Condition(NamedTuple):
 
 
 class ClauseWording:
-    def __init__(self, tree: TreeData, signs: Signs, cuts: CutWording) -> None:
-        self.features, self.signs, self.cuts, self.lister = tree.features, signs, cuts, Lister(tree)
-        self.name = cache(lambda position: isolated(one_line(tree.features[position].name)))
+    def __init__(self, tree: TreeData, voice: Voice, cuts: CutWording) -> None:
+        self.features, self.voice, self.cuts, self.lister = tree.features, voice, cuts, Lister(tree)
+        self.name = cache(lambda position: isolated(one_line(tree.shown_names[position])))
 
     def condition(self, position: int, predicate: Predicate) -> Condition:
         text = self.clause(position, predicate)
@@ -56,7 +56,8 @@ class ClauseWording:
 
     def clause(self, position: int, predicate: Predicate) -> str:
         name, test = self.name(position), predicate.test
-        or_missing = " or missing" * predicate.expects_missing
+        voice = self.voice
+        or_missing = voice.say(" or {}", absence(voice)) * predicate.expects_missing
         if isinstance(test, Interval) and test.has_cut and not test.excluded:
             text = self._range(position, test)
             return f"({text}{or_missing})" if or_missing else text
@@ -67,40 +68,41 @@ class ClauseWording:
             text, is_compound = self._categories(position, listing)
             return f"({text}{or_missing})" if or_missing or is_compound else text
         if listing or test == ANY_NUMBER:
-            words = presence(listing.negated if listing else True, predicate.takes_missing)
-            return f"{name} {words or 'has no possible value'}"
+            words = presence(listing.negated if listing else True, predicate.takes_missing, voice)
+            return f"{name} {words or voice.say('has no possible value')}"
         ranges = [self._range(position, p) for p in parts_of(test) if isinstance(p, Interval)]
-        return f"({' or '.join(ranges)}{or_missing}{exceptions(test)})"
+        return f"({voice.say(' or ').join(ranges)}{or_missing}{exceptions(test, voice)})"
 
     def _range(self, position: int, interval: Interval) -> str:
-        name, signs = self.name(position), self.signs
+        name, voice = self.name(position), self.voice
         if interval.high == math.inf:
             if interval.low == -math.inf:
-                return f"{name} is present"
+                return f"{name} {voice.say('is present')}"
             low, included = self.cuts.floor(position, interval)
-            return f"{name} {signs.over(included)} {low}"
+            return f"{name} {voice.over(included)} {low}"
         high, included = self.cuts.ceiling(position, interval)
-        text = f"{name} {signs.under(included)} {high}"
+        text = f"{name} {voice.under(included)} {high}"
         if interval.low == -math.inf:
             return text
         low, low_included = self.cuts.floor(position, interval)
         if low == high and included and low_included:
-            return f"{name} is {low}"
-        return f"{low} {signs.under(low_included)} {text}"
+            return f"{name} {voice.say('is {}', low)}"
+        return f"{low} {voice.under(low_included)} {text}"
 
     def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
         """The words, and whether they hold an "or"."""
-        feature, start = self.features[position], f"{self.name(position)} is"
-        names = [isolated(one_line(value_name(feature, value))) for value in listing.values]
+        feature, voice, say = self.features[position], self.voice, self.voice.say
+        names = [isolated(one_line(value_name(feature, value, voice))) for value in listing.values]
         if not names:
-            return f"{start} unseen", False
-        among = names[0] if len(names) == 1 else f"in {{{', '.join(names)}}}"
-        text = f"{start} {'not ' * listing.negated}{among}"
-        return text + " or unseen" * listing.with_unseen, listing.with_unseen
+            return f"{self.name(position)} {say('is {}', say('unseen'))}", False
+        among = names[0] if len(names) == 1 else say("in {{{}}}", voice.joined(names))
+        text = say("is not {}", among) if listing.negated else say("is {}", among)
+        text += say(" or {}", say("unseen")) * listing.with_unseen
+        return f"{self.name(position)} {text}", listing.with_unseen
 
 
 def shown_clauses(
-    facts: Facts, nodes: Array, signs: Signs, exact: bool
+    facts: Facts, nodes: Array, voice: Voice, exact: bool
 ) -> Iterator[Mapping[int, str]]:
     """Each node's region in words that hold for the rows that are shown.
 
@@ -113,10 +115,10 @@ def shown_clauses(
     if exact or not len(at):
         cuts = CutWording.for_rules(tree, edges[at], gaps)
     else:
-        cuts = CutWording.as_on_edges(tree, edges[at], gaps)
-    return walk_regions(tree, nodes, ClauseWording(tree, signs, cuts).clause, observed.predicates)
+        cuts = CutWording.as_on_edges(tree, edges[at], gaps, voice)
+    return walk_regions(tree, nodes, ClauseWording(tree, voice, cuts).clause, observed.predicates)
 
 
-def way_to(facts: Facts, node: int, signs: Signs) -> str:
-    *_, region = shown_clauses(facts, facts.tree.shape.path(node), signs, exact=False)
-    return " and ".join(region.values())
+def way_to(facts: Facts, node: int, voice: Voice) -> str:
+    *_, region = shown_clauses(facts, facts.tree.shape.path(node), voice, exact=False)
+    return voice.say(" and ").join(region.values())

@@ -14,6 +14,7 @@ from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.wording.numbers import exact
 from treeviz.wording.thresholds import separates, shown_thresholds
+from treeviz.wording.voice import Voice
 
 
 class CutWords(NamedTuple):
@@ -51,8 +52,8 @@ class CutWording:
         return CutWording(tree, edges, words)
 
     @staticmethod
-    def as_on_edges(tree: TreeData, edges: Array, gaps: Gaps | None) -> "CutWording":
-        shown = shown_thresholds(tree, edges, gaps)
+    def as_on_edges(tree: TreeData, edges: Array, gaps: Gaps | None, voice: Voice) -> "CutWording":
+        shown = shown_thresholds(tree, edges, gaps, voice)
         return CutWording(tree, edges, cut_words(tree, edges, shown.text, shown.comparison))
 
     def floor(self, feature: int, interval: Interval) -> tuple[str, bool]:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.edges import ObservedEdges, arriving_values
-from treeviz.model.branches import Comparison
+from treeviz.analysis.edges import Grain, ObservedEdges, arriving_values
+from treeviz.model.branches import Comparison, take_low
 from treeviz.model.predicates import (
     ANY_NUMBER,
     ANY_VALUE,
@@ -18,69 +17,98 @@ from treeviz.model.predicates import (
     Test,
     parts_of,
 )
+from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import clean, visible
-from treeviz.wording.categories import Lister, Listing, exceptions, presence, value_name
+from treeviz.wording.categories import Lister, Listing, absence, exceptions, presence, value_name
 from treeviz.wording.cuts import CutWording, cut_words
-from treeviz.wording.signs import Signs
-from treeviz.wording.thresholds import shown_thresholds
+from treeviz.wording.numbers import exact
+from treeviz.wording.thresholds import in_own_formats, shown_thresholds
+from treeviz.wording.voice import Voice
 
 _LISTED = 6
+_SPACE, _EQUALS, _COLON = " ", " = ", ": "
 
 
 class EdgeLabels(NamedTuple):
     text: Coded[str]
+    joint: Coded[str]  # what goes between the feature's name and the text, in a whole test
     threshold: Array  # as the label shows it; NaN where the edge compares nothing
+    number: Array  # the text of the model's own threshold, or None
     notes: list[str]  # what the labels leave to the legend
 
 
-def edge_labels(observed: ObservedEdges, signs: Signs) -> EdgeLabels:
+def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
     predicates, gaps = observed.predicates, observed.gaps
-    absent = "absent" if observed.omits_zeros else "missing"
-    notes = ["absent: left out of the sparse matrix, as its zeros are"] * observed.omits_zeros
+    absent = absence(voice, observed.omits_zeros)
+    notes = [
+        voice.say("absent: left out of the sparse matrix, as its zeros are")
+    ] * observed.omits_zeros
     tree, edges = predicates.tree, predicates.edges
     labels, shown = Coded.filled("", len(edges)), np.full(len(edges), np.nan)
-
     comparing = np.flatnonzero(tree.branches.compares[edges])
     numbers, comparison = np.empty(len(edges), object), tree.branches.comparison[edges]
     if len(comparing):
-        thresholds = shown_thresholds(tree, edges[comparing], gaps and gaps.take(comparing))
+        thresholds = shown_thresholds(tree, edges[comparing], gaps and gaps.take(comparing), voice)
         numbers[comparing], shown[comparing] = thresholds.text.array(), thresholds.value
         comparison[comparing] = thresholds.comparison
 
     at = predicates.comparisons.at
-    words = _prefixes(signs)[comparison[at]] + numbers[at]
-    words[predicates.expects_missing[at]] += f" or {absent}"
+    words = _prefixes(voice)[comparison[at]] + numbers[at]
+    if observed.grain is not None:
+        whole, ends, texts = _in_whole_numbers(tree, edges[at], observed.grain[at], voice)
+        words[whole], shown[at[whole]] = texts, ends
+    words[predicates.expects_missing[at]] += voice.say(" or {}", absent)
     labels = labels.put(at, Coded(np.arange(len(at)), words.tolist()))
 
     at, values = predicates.equalities
     labels = labels.put(at, values.map(visible))
+    joint = Coded.filled(_SPACE, len(edges)).put(at, Coded.filled(_EQUALS, len(at)))
 
     at = predicates.compounds.at
     if len(at):
         ranged = np.intersect1d(at, comparing)
-        texts = Coded.of(numbers[ranged])
+        limits = Coded.of(numbers[ranged])
         cuts = CutWording(
-            tree, edges[ranged], cut_words(tree, edges[ranged], texts, comparison[ranged])
+            tree, edges[ranged], cut_words(tree, edges[ranged], limits, comparison[ranged])
         )
-        wording = _CompoundWording(observed, signs, cuts, absent)
-        labels = labels.put(at, Coded.of(map(wording.label, range(len(at)))))
+        wording = _CompoundWording(observed, voice, cuts, absent)
+        joints, phrases = zip(*map(wording.label, range(len(at))))
+        labels, joint = labels.put(at, Coded.of(phrases)), joint.put(at, Coded.of(joints))
         notes += wording.notes()
-    return EdgeLabels(labels, shown, notes)
+    return EdgeLabels(labels, joint, shown, numbers, notes)
 
 
-@cache
-def _prefixes(signs: Signs) -> Array:
-    return objects([f"{signs.of(each)} " for each in Comparison])
+def _in_whole_numbers(
+    tree: TreeData, edges: Array, grain: Array, voice: Voice
+) -> tuple[Array, Array, Array]:
+    """Which of the edges can be said so, the last whole number that each takes, and its words."""
+    is_typed = tree.inputs.hand_made & (tree.branches.threshold[edges] % 1 == 0)
+    at = np.flatnonzero((grain != Grain.ANY) & ~is_typed)
+    edges, grain, is_low = edges[at], grain[at], take_low(tree.branches.comparison[edges[at]])
+    ends = np.floor(tree.edge_cuts[edges]) + ~is_low
+    numbers = in_own_formats(tree, edges, Coded.distinct(ends).map(exact), ends, voice)
+    words = objects([f"{voice.at_least} ", f"{voice.at_most} "])[is_low * 1] + numbers.array()
+    for kind, names in (
+        (Grain.ZERO_OR_ONE, "10"),
+        (Grain.YES_OR_NO, (voice.say("yes"), voice.say("no"))),
+    ):
+        own = (grain == kind) & (ends == ~is_low)
+        words[own] = objects([voice.say("is {}", name) for name in names])[is_low[own] * 1]
+    return at, ends, words
+
+
+def _prefixes(voice: Voice) -> Array:
+    return objects([f"{voice.of(each)} " for each in Comparison])
 
 
 class _CompoundWording:
     """For the edges that are neither one comparison nor one value, by position among those."""
 
     def __init__(
-        self, observed: ObservedEdges, signs: Signs, cuts: CutWording, absent: str
+        self, observed: ObservedEdges, voice: Voice, cuts: CutWording, absent: str
     ) -> None:
-        self.observed, self.signs, self.cuts, self.absent = observed, signs, cuts, absent
+        self.observed, self.voice, self.cuts, self.absent = observed, voice, cuts, absent
         self.tree = tree = observed.predicates.tree
         self.at, self.tests = observed.predicates.compounds
         self.edges = observed.predicates.edges[self.at]
@@ -101,51 +129,68 @@ class _CompoundWording:
         self.noted = {f: values.pop() for f, values in companions.items() if len(values) == 1}
 
     def notes(self) -> list[str]:
-        features = ((self.tree.features[at], value) for at, value in self.noted.items())
-        pairs = [f"{clean(f.name)} as {value_name(f, value)}" for f, value in features]
-        return [f"Where no edge takes it, an unseen value counts: {', '.join(pairs)}"] * bool(pairs)
+        tree, voice = self.tree, self.voice
+        pairs = voice.joined(
+            voice.say(
+                "{} as {}", clean(tree.shown_names[at]), value_name(tree.features[at], value, voice)
+            )
+            for at, value in self.noted.items()
+        )
+        return [voice.say("Where no edge takes it, an unseen value counts: {}", pairs)] * bool(
+            pairs
+        )
 
-    def label(self, index: int) -> str:
+    def label(self, index: int) -> tuple[str, str]:
+        """With the joint that would go before it."""
         tree, predicates, at = self.tree, self.observed.predicates, self.at[index]
         edge, test, listing = int(self.edges[index]), self.tests[index], self.listings[index]
         position, says_missing = self.features[index], bool(predicates.expects_missing[at])
+        voice, say = self.voice, self.voice.say
         if tree.branches.takes_other[edge] and tree.shape.n_children[tree.shape.parent[edge]] > 2:
-            return "otherwise"
+            return _COLON, say("otherwise")
         if isinstance(test, Interval) and test.key and edge in tree.branches.limits:
-            return visible(test.key) + exceptions(test)
+            return _COLON, visible(test.key) + exceptions(test, voice)
         if test == ANY_VALUE and tree.features[position].refusal:
-            return ""
+            return "", ""
         if listing and (listing.values or listing.with_unseen):
-            return self._categories(index, listing, says_missing)
+            return _SPACE, self._categories(index, listing, says_missing)
         if listing or test == ANY_NUMBER:
             takes_values = listing.negated if listing else True
-            return presence(takes_values, bool(predicates.takes_missing[at])) or "never"
+            words = presence(takes_values, bool(predicates.takes_missing[at]), voice)
+            return (_SPACE, words) if words else (_COLON, say("never"))
         ranges = (self._range(position, p) for p in parts_of(test) if isinstance(p, Interval))
-        or_missing = f" or {self.absent}" * says_missing
-        return " or ".join(ranges) + or_missing + exceptions(test, self.arriving[index])
+        text = say(" or ").join(ranges) + say(" or {}", self.absent) * says_missing
+        return _SPACE, text + exceptions(test, voice, self.arriving[index])
 
     def _range(self, feature: int, interval: Interval) -> str:
         limits = []
         if interval.low > -math.inf:
             text, included = self.cuts.floor(feature, interval)
-            limits.append(f"{self.signs.over(included)} {text}")
+            limits.append(f"{self.voice.over(included)} {text}")
         if interval.high < math.inf:
             text, included = self.cuts.ceiling(feature, interval)
-            limits.append(f"{self.signs.under(included)} {text}")
-        return " and ".join(limits) or "is present"
+            limits.append(f"{self.voice.under(included)} {text}")
+        return self.voice.say(" and ").join(limits) or self.voice.say("is present")
 
     def _categories(self, index: int, listing: Listing, says_missing: bool) -> str:
         position, values, seen = self.features[index], listing.values, self.observed.has_unseen
+        voice, say = self.voice, self.voice.say
         shown = values if len(values) <= _LISTED else values[: _LISTED - 1]
-        names = [value_name(self.tree.features[position], value) for value in shown]
-        names += [f"{len(values) - len(shown)} more"] * (len(shown) < len(values))
+        names = [value_name(self.tree.features[position], value, voice) for value in shown]
+        names += [say("{} more", len(values) - len(shown))] * (len(shown) < len(values))
+        if listing.negated and says_missing:
+            return say("is {}, or not {}", self.absent, _either(names, voice))
         if listing.negated:
-            return f"is {f'{self.absent}, or ' * says_missing}not {_either(names)}"
+            return say("is not {}", _either(names, voice))
         is_noted = len(values) == 1 and position in self.noted
         is_needed = seen is not None and seen[self.at[index]]
-        names += ["unseen"] * bool(listing.with_unseen and (is_needed or not is_noted))
-        return f"is {_either(names + [self.absent] * says_missing)}"
+        names += [say("unseen")] * bool(listing.with_unseen and (is_needed or not is_noted))
+        return say("is {}", _either(names + [self.absent] * says_missing, voice))
 
 
-def _either(names: Sequence[str]) -> str:
-    return " or ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+def _either(names: Sequence[str], voice: Voice) -> str:
+    return (
+        voice.say(" or ").join([voice.joined(names[:-1]), names[-1]])
+        if len(names) > 1
+        else "".join(names)
+    )

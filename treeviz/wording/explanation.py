@@ -16,7 +16,7 @@ from treeviz.wording.edges import edge_labels
 from treeviz.wording.origin import caveat
 from treeviz.wording.outcomes import meaning
 from treeviz.wording.row import row_outcome, row_values
-from treeviz.wording.signs import UNICODE_SIGNS, Signs
+from treeviz.wording.voice import UNICODE_VOICE, Voice
 
 
 @dataclass(frozen=True)
@@ -46,30 +46,30 @@ class Explanation:
         )
 
 
-def explain_row(routed: Routed, signs: Signs = UNICODE_SIGNS) -> Explanation:
+def explain_row(routed: Routed, voice: Voice = UNICODE_VOICE) -> Explanation:
     facts = facts_of_row(routed)
     tree, leaf = facts.tree, facts.path[-1:]
     assert facts.row is not None
     prediction, outcome = routed.answers().predictions().tolist()[0], row_outcome(tree, facts.row)
-    what = meaning(tree, "prediction" if tree.origin.stands_alone else "output")
+    what = meaning(tree, is_final=tree.origin.stands_alone)
     where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
     lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)
     conclusion = "\n".join(map(one_line, filter(None, lines)))
-    return Explanation(tuple(_steps(facts, signs)), int(tree.ids[leaf[0]]), prediction, conclusion)
+    return Explanation(tuple(_steps(facts, voice)), int(tree.ids[leaf[0]]), prediction, conclusion)
 
 
-def _steps(facts: Facts, signs: Signs) -> Iterator[Step]:
+def _steps(facts: Facts, voice: Voice) -> Iterator[Step]:
     tree, row, splits = facts.tree, facts.row, facts.path[:-1]
     assert row is not None
     observed = observe_edges(tree, facts.path[1:], [row])
-    labels = edge_labels(observed, signs)
-    values = row_values(tree, row, splits, labels.threshold)
+    labels = edge_labels(observed, voice)
+    values = row_values(tree, row, splits, labels.threshold, voice)
     for split, predicate, label, value in zip(
         splits, observed.predicates, labels.text.tolist(), values
     ):
         feature = tree.features[tree.feature[split]]
         cell = row.routed.binding.cell(0, feature)
-        text = f"{isolated(feature.name)} = {isolated(value)}"
+        text = f"{isolated(tree.shown_names[tree.feature[split]])} = {isolated(value)}"
         if not _only_repeats(predicate, value, is_blank(cell)):
             text += f", so the branch {isolated(label)}"
         yield Step(int(tree.ids[split]), feature.name, cell, label, one_line(text))

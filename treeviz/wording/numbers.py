@@ -82,13 +82,12 @@ def percents(shares: Array, decimals: int = 0) -> Coded[str]:
     return digits.map(lambda text: f"{text.removesuffix('.')}%")
 
 
-def shown_value(value: float, thresholds: list[float]) -> str:
+def shown_value(value: float, thresholds: list[float], precision: int | None = None) -> str:
     """A row's value, long enough to stay on its own side of the thresholds shown beside it."""
     if not math.isfinite(value):
         return str(value)
-    for digits in range(
-        TYPED_DIGITS if float(short(value, TYPED_DIGITS)) == value else DIGITS, ALL_DIGITS
-    ):
+    usual = TYPED_DIGITS if float(short(value, TYPED_DIGITS)) == value else DIGITS
+    for digits in range(precision or usual, ALL_DIGITS):
         text = short(value, digits)
         if all(np.sign(float(text) - bound) == np.sign(value - bound) for bound in thresholds):
             return text

@@ -9,12 +9,15 @@ from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, visible
 from treeviz.wording.numbers import DIGITS, digits_to_differ, formatted, short
+from treeviz.wording.voice import PREDICTION, UNICODE_VOICE, Voice
 
 _SMALL_TREE = 64  # leaves
 _MOST_DIGITS = 10  # past this, leaves differ only by rounding
 
 
-def prediction_texts(tree: TreeData, nodes: Array, values: Array | None = None) -> Coded[str]:
+def prediction_texts(
+    tree: TreeData, nodes: Array, values: Array | None = None, voice: Voice = UNICODE_VOICE
+) -> Coded[str]:
     outcomes = tree.outcomes
     if not len(nodes):
         return Coded(nodes, [])
@@ -25,13 +28,9 @@ def prediction_texts(tree: TreeData, nodes: Array, values: Array | None = None) 
             columns.append(Coded(column, outcomes.labels[output]).compacted().map(visible))
         else:
             numbers, codes = np.unique(column, return_inverse=True)
-            digits = _digits(tree, output, numbers)
-            columns.append(
-                Coded(
-                    codes,
-                    formatted(numbers, digits, signed=outcomes.kind is OutcomeKind.CONTRIBUTION),
-                )
-            )
+            is_signed = outcomes.kind is OutcomeKind.CONTRIBUTION
+            digits = voice.precision or _digits(tree, output, numbers)
+            columns.append(Coded(codes, amount_texts(numbers, voice, digits, is_signed)))
     texts = columns[0]
     for more in columns[1:]:
         texts = texts.pair(more).map(", ".join)
@@ -41,6 +40,15 @@ def prediction_texts(tree: TreeData, nodes: Array, values: Array | None = None) 
         else []
     )
     return texts.put(linear, Coded.of(_formula(tree, int(nodes[i])) for i in linear))
+
+
+def amount_texts(
+    numbers: Array, voice: Voice, digits: Array | int = DIGITS, is_signed: bool = False
+) -> list[str]:
+    """Numbers in the units of the prediction."""
+    if format := voice.format_for(PREDICTION):
+        return list(map(format, numbers.tolist()))
+    return formatted(numbers, voice.precision or digits, is_signed)
 
 
 def _digits(tree: TreeData, output: int, numbers: Array) -> Array:
@@ -64,26 +72,30 @@ def _digits(tree: TreeData, output: int, numbers: Array) -> Array:
 def _formula(tree: TreeData, node: int) -> str:
     leaf = tree.outcomes.linear[node]
     terms = (
-        f" {short(weight, signed=True)}*{clean(tree.features[feature].name)}"
+        f" {short(weight, signed=True)}*{clean(tree.shown_names[feature])}"
         for feature, weight in zip(leaf.features, leaf.weights)
     )
     return short(leaf.constant, signed=True) + "".join(terms)
 
 
-def meaning(tree: TreeData, noun: str = "prediction") -> str:
-    """What a leaf's number is. `noun` is the word for a class or a value."""
-    outcomes, origin = tree.outcomes, tree.origin
+def meaning(tree: TreeData, voice: Voice = UNICODE_VOICE, is_final: bool = True) -> str:
+    """What a leaf's number is. Unless `is_final`, a class or a value is only this tree's output."""
+    outcomes, origin, say = tree.outcomes, tree.origin, voice.say
     several = outcomes.n_outputs > 1
     if outcomes.kind is OutcomeKind.PATH_LENGTH:
-        return "path length (short is anomalous)"
+        return say("path length (short is anomalous)")
     if outcomes.kind is OutcomeKind.LEAF_ID:
-        return "leaf's number (the tree groups rows, and predicts nothing)"
+        return say("leaf's number (the tree groups rows, and predicts nothing)")
     if outcomes.kind is not OutcomeKind.CONTRIBUTION:
-        return f"one {noun} for each output" if several else noun
+        noun = say("prediction") if is_final else say("output")
+        return say("one {} for each output", noun) if several else noun
+    if several and origin.classes:
+        return say("contributions to the raw scores of {}", voice.joined(map(clean, origin.labels)))
     if several:
-        each = f"of {', '.join(map(clean, origin.labels))}" if origin.classes else "for each output"
-        return f"contributions to the raw scores {each}"
-    what = "base score plus contribution" if origin.includes_base_score else "contribution"
+        return say("contributions to the raw scores for each output")
+    what = (
+        say("base score plus contribution") if origin.includes_base_score else say("contribution")
+    )
     if len(origin.classes) == 2 and origin.class_index is None:
-        return f"{what} to the raw score of class {clean(origin.labels[1])}"
-    return f"{what} to the raw score"
+        return say("{} to the raw score of class {}", what, clean(origin.labels[1]))
+    return say("{} to the raw score", what)

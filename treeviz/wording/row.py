@@ -11,18 +11,24 @@ from treeviz.model.tree import TreeData
 from treeviz.util.cells import is_blank
 from treeviz.util.columns import Array
 from treeviz.util.text import clean
-from treeviz.wording.categories import category_name
+from treeviz.wording.categories import absence, category_name
 from treeviz.wording.dates import date_text
 from treeviz.wording.numbers import short, shown_value
 from treeviz.wording.outcomes import prediction_texts
+from treeviz.wording.thresholds import feature_format
+from treeviz.wording.voice import UNICODE_VOICE, Voice
 
 
-def row_values(tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array) -> list[str]:
+def row_values(
+    tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array, voice: Voice
+) -> list[str]:
     """`thresholds` are those shown on the edges that it takes, which its values must agree with."""
-    return list(map(partial(row_value, tree, row), splits.tolist(), thresholds.tolist()))
+    return list(map(partial(row_value, tree, row, voice), splits.tolist(), thresholds.tolist()))
 
 
-def row_value(tree: TreeData, row: RoutedRows, split: int, threshold: float = math.nan) -> str:
+def row_value(
+    tree: TreeData, row: RoutedRows, voice: Voice, split: int, threshold: float = math.nan
+) -> str:
     position = int(tree.feature[split])
     feature = tree.features[position]
     cell = row.routed.binding.cell(0, feature)
@@ -30,21 +36,25 @@ def row_value(tree: TreeData, row: RoutedRows, split: int, threshold: float = ma
         if feature.time_unit:
             return date_text(float(number), feature.time_unit) + " UTC" * feature.in_utc
         number = row.as_printed(position, float(number))
-        text = shown_value(number, [] if math.isnan(threshold) else [threshold])
-        return f"{clean(cell)} (code {text})" if cell in feature.levels else text
+        format = feature_format(tree, position, voice)
+        if format and (number == threshold or format(number) != format(threshold)):
+            return format(number)
+        text = shown_value(number, [] if math.isnan(threshold) else [threshold], voice.precision)
+        return voice.say("{} (code {})", clean(cell), text) if cell in feature.levels else text
+
     code = row.codes(position)[0] if feature.categories else np.nan
     if np.isnan(code):
-        absent = "absent" if row.routed.binding.omits_zeros(feature) else "missing"
+        absent = absence(voice, row.routed.binding.omits_zeros(feature))
         text = short(cell, 7) if isinstance(cell, float) else clean(cell)
-        return "missing" if is_blank(cell) else f"{text} ({absent})"
+        return absence(voice) if is_blank(cell) else f"{text} ({absent})"
     if code >= 0 and feature.coding not in (Coding.VALUE, Coding.HASH):
-        return category_name(feature, int(code))
+        return category_name(feature, int(code), voice)
     return clean(cell)
 
 
-def row_outcome(tree: TreeData, row: RoutedRows) -> str:
+def row_outcome(tree: TreeData, row: RoutedRows, voice: Voice = UNICODE_VOICE) -> str:
     """What the tree gives the row. A linear leaf's formula is worked out."""
-    text = prediction_texts(tree, row.stops)[0]
+    text = prediction_texts(tree, row.stops, voice=voice)[0]
     if int(row.stops[0]) in tree.outcomes.linear:
         return f"{text} = {short(row.routed.answers().predictions()[0], signed=True)}"
     return text

@@ -17,7 +17,7 @@ from treeviz.wording.counts import support_phrases
 from treeviz.wording.cuts import CutWording
 from treeviz.wording.origin import caveat, feature_notes, missing_rule_text, note_text
 from treeviz.wording.outcomes import meaning, prediction_texts
-from treeviz.wording.signs import Signs
+from treeviz.wording.voice import Voice
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Rule:
         return f"if {self.premise} then {self.outcome}"
 
 
-def leaf_rules(tree: TreeData, signs: Signs) -> Iterator[Rule]:
+def leaf_rules(tree: TreeData, voice: Voice) -> Iterator[Rule]:
     """Made as they are read, so that a huge tree's can be streamed."""
     nodes, support = np.arange(tree.n_nodes), tree.outcomes.support
     leaves = nodes[tree.shape.is_leaf]
@@ -49,7 +49,7 @@ def leaf_rules(tree: TreeData, signs: Signs) -> Iterator[Rule]:
     # A linear leaf has no one value, so its formula stands for its prediction.
     predictions = (named if tree.outcomes.linear else predictions_at(tree, leaves)).tolist()
     cuts = CutWording.for_rules(tree, nodes[tree.branches.compares])
-    regions = walk_regions(tree, nodes, ClauseWording(tree, signs, cuts).condition)
+    regions = walk_regions(tree, nodes, ClauseWording(tree, voice, cuts).condition)
     for leaf, region, prediction, outcome in zip(
         leaves, compress(regions, tree.shape.is_leaf.tolist()), predictions, outcomes.tolist()
     ):
@@ -57,16 +57,16 @@ def leaf_rules(tree: TreeData, signs: Signs) -> Iterator[Rule]:
         yield Rule(int(tree.ids[leaf]), tuple(region.values()), prediction, amount, outcome)
 
 
-def rule_notes(tree: TreeData, signs: Signs) -> list[str]:
-    notes = [caveat(tree.origin), *feature_notes(tree, most=len(tree.features))]
+def rule_notes(tree: TreeData, voice: Voice) -> list[str]:
+    notes = [caveat(tree.origin), *feature_notes(tree, voice, most=len(tree.features))]
     if not tree.outcomes.kind.is_prediction:
         notes.append(f"A rule gives the {meaning(tree)}")
     if tree.outcomes.class_weights:
-        notes += [note_text(note, signs) for note in tree.origin.notes]
+        notes += [note_text(note, voice) for note in tree.origin.notes]
     if tree.inputs.precision is Precision.FLOAT32:
         notes.append("The model compares values as float32, to about 7 digits")
     elif tree.branches.short_threshold is not None and tree.branches.compares.any():
         notes.append("Thresholds are in the raw columns' units, to about 7 digits")
-    if rule := missing_rule_text(tree.origin.missing_rules, signs):
+    if rule := missing_rule_text(tree.origin.missing_rules, voice):
         notes.append(f"Where no rule names it, a missing value takes {rule}")
     return [one_line(note) for note in notes if note]

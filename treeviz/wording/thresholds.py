@@ -25,6 +25,7 @@ from treeviz.wording.numbers import (
     short,
     whole_digits,
 )
+from treeviz.wording.voice import UNICODE_VOICE, NumberFormat, Voice
 
 _SHORT, _TYPED = 5, 10  # digits that are shown whole, for a model and for a hand-made tree
 _SHARE_OF_SPREAD = 1 / 500  # the last digit's worth, so that the error is under a thousandth
@@ -48,7 +49,31 @@ class _Decimals(NamedTuple):
 _decimals: WeakKeyDictionary[TreeData, _Decimals] = WeakKeyDictionary()
 
 
-def shown_thresholds(tree: TreeData, edges: Array, gaps: Gaps | None) -> ShownThresholds:
+def feature_format(tree: TreeData, position: int, voice: Voice) -> NumberFormat | None:
+    feature = tree.features[position]
+    return None if feature.time_unit else voice.format_for(feature.name, tree.shown_names[position])
+
+
+def shown_thresholds(
+    tree: TreeData, edges: Array, gaps: Gaps | None, voice: Voice = UNICODE_VOICE
+) -> ShownThresholds:
+    shown = _true_thresholds(tree, edges, gaps, voice.precision)
+    return shown._replace(text=in_own_formats(tree, edges, shown.text, shown.value, voice))
+
+
+def in_own_formats(
+    tree: TreeData, edges: Array, text: Coded[str], value: Array, voice: Voice
+) -> Coded[str]:
+    for position in tree.tested if voice.formats else ():
+        if format := feature_format(tree, position, voice):
+            at = np.flatnonzero(tree.edge_feature[edges] == position)
+            text = text.put(at, Coded.distinct(value[at]).map(format))
+    return text
+
+
+def _true_thresholds(
+    tree: TreeData, edges: Array, gaps: Gaps | None, precision: int | None
+) -> ShownThresholds:
     """Short, but distinct along each path, and true for the rows that are shown."""
     if tree not in _decimals:
         _decimals[tree] = _tree_decimals(tree)
@@ -56,6 +81,8 @@ def shown_thresholds(tree: TreeData, edges: Array, gaps: Gaps | None) -> ShownTh
     whole = _decimals[tree]
     used = Coded(whole.codes[edges], range(len(whole.values))).compacted()
     codes, values, digits = used.codes, whole.values[used.values], whole.digits[used.values]
+    if precision:
+        digits = np.maximum(precision, whole_digits(values))
     texts = np.array(formatted(values, digits), object)
     shown = texts.astype(float)
     while True:

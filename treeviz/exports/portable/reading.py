@@ -162,6 +162,7 @@ def _check(tree: TreeData) -> None:
         "categories": (highest < counts[tree.edge_feature]).all()
         and all(min(codes, default=0) >= 0 for codes in members.values),
         "thresholds": not np.isnan(tree.branches.threshold).any(),
+        "names": all(len(pair) == 2 for pair in tree.inputs.shown_as),
         "limits": all(0 < node < tree.n_nodes for node in tree.branches.limits),
         "origin": origin.class_index in (None, *range(len(origin.classes)))
         and len(origin.labels) == len(origin.classes),

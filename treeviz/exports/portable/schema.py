@@ -144,6 +144,7 @@ INPUTS = (
     Field("precision", "precision", tokens(_PRECISIONS)),
     Field("sparse_is_missing", "sparse_is_missing", TRUTH),
     Field("hand_made", "hand_made", TRUTH),
+    Field("shown_as", "shown_as", list_of(list_of(TEXT)), since=2),
 )
 
 _CODINGS = {

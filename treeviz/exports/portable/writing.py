@@ -70,6 +70,7 @@ def tree_record(tree: TreeData) -> dict[str, Any]:
 def _needs_version_2(document: Mapping[str, Any]) -> bool:
     """Version 1 is written whenever it can hold the tree, so that older releases open it too."""
     records = [(document["origin"], schema.ORIGIN), (document["outcomes"], schema.OUTCOMES)]
+    records.append((document["inputs"], schema.INPUTS))
     records += [(feature, schema.FEATURE) for feature in document["features"]]
     outcomes, nodes = document["outcomes"], document["nodes"]
     return (

@@ -18,19 +18,19 @@ from treeviz.wording.numbers import DIGITS, percents, short, told_apart
 from treeviz.wording.origin import caveat, reading_notes
 from treeviz.wording.outcomes import meaning
 from treeviz.wording.row import row_outcome
-from treeviz.wording.signs import Signs
+from treeviz.wording.voice import Voice
 
 _KEYED_CLASSES = 30
 
 
 def subtitles(
-    facts: Facts, folding: Folding, folded: FoldedTree, signs: Signs, why_folded: str
+    facts: Facts, folding: Folding, folded: FoldedTree, voice: Voice, why_folded: str
 ) -> Iterator[str]:
     tree, root = facts.tree, folding.root
     if warning := caveat(tree.origin):
         yield warning
     if root:
-        yield f"From node #{tree.ids[root]}, where {way_to(facts, root, signs)}"
+        yield f"From node #{tree.ids[root]}, where {way_to(facts, root, voice)}"
     if facts.row:
         which = "This row" if facts.row_number is None else f"Row {facts.row_number}"
         alone = " (its path alone)" * folding.request.path_only
@@ -56,7 +56,7 @@ def bar_keys(facts: Facts, colors: Sequence[str]) -> Iterator[Key]:
 
 
 def node_keys(
-    facts: Facts, folded: FoldedTree, words: NodeWords, scale: ColorScale | None, signs: Signs
+    facts: Facts, folded: FoldedTree, words: NodeWords, scale: ColorScale | None, voice: Voice
 ) -> Iterator[Key]:
     tree, outcomes = facts.tree, facts.tree.outcomes
     if scale:
@@ -72,7 +72,7 @@ def node_keys(
         yield from map(Key, support_notes(tree, with_shares))
     if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
         yield Key("#id: open it with root=id")
-    yield from map(Key, reading_notes(tree, signs))
+    yield from map(Key, reading_notes(tree, voice))
 
 
 def _data_keys(data: RoutedRows, is_folded: bool) -> Iterator[Key]:

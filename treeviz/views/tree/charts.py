@@ -13,6 +13,7 @@ from treeviz.views.tree.styles import ChartInks
 from treeviz.wording.categories import category_name
 from treeviz.wording.dates import dates_near
 from treeviz.wording.numbers import told_apart
+from treeviz.wording.voice import UNICODE_VOICE
 
 _BINS = 18
 _DOTS = 160
@@ -156,7 +157,7 @@ class ChartMaker:
 def _bar_name(feature: Feature, code: int) -> str:
     if code in (_MISSING, _UNSEEN):
         return "missing" if code == _MISSING else "unseen"
-    name = category_name(feature, code).replace("\n", " ")
+    name = category_name(feature, code, UNICODE_VOICE).replace("\n", " ")
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 

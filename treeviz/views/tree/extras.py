@@ -13,7 +13,7 @@ from treeviz.util.text import isolated
 from treeviz.wording.clauses import shown_clauses
 from treeviz.wording.counts import full_counts
 from treeviz.wording.nodes import feature_texts
-from treeviz.wording.signs import UNICODE_SIGNS
+from treeviz.wording.voice import UNICODE_VOICE
 
 
 class RuleParts(NamedTuple):
@@ -54,7 +54,7 @@ class Extras(NamedTuple):
         tree, shown = self.facts.tree, self.folded.nodes
         above = tree.shape.path(int(shown[0]))[:-1]
         nodes, features = np.append(above, shown), tree.edge_feature[shown]
-        regions = shown_clauses(self.facts, nodes, UNICODE_SIGNS, exact=True)
+        regions = shown_clauses(self.facts, nodes, UNICODE_VOICE, exact=True)
         start = list(next(islice(regions, len(above), None)).values())
         clauses = objects(["", *map(getitem, regions, features[1:].tolist())])
         clauses[self.folded.where(NodeKind.REST)] = ""

@@ -24,7 +24,7 @@ from treeviz.wording.counts import Phrases
 from treeviz.wording.edges import EdgeLabels, edge_labels
 from treeviz.wording.nodes import NodeWords, node_words
 from treeviz.wording.row import row_values
-from treeviz.wording.signs import Signs
+from treeviz.wording.voice import Voice
 
 
 class Presenter:
@@ -41,18 +41,21 @@ class Presenter:
         self.folding = Folding(facts, request)
         self.styler = Styler(facts, self.theme, options.class_colors)
 
-    def diagram(self, signs: Signs, budget: int | None = None, why_folded: str = "") -> Diagram:
+    def diagram(self, voice: Voice, budget: int | None = None, why_folded: str = "") -> Diagram:
         """With at most `budget` nodes; `why_folded` tells the reader why that was needed."""
         facts, tree, folded = self.facts, self.facts.tree, self.folding.to(budget)
-        words, emphasis = node_words(facts, folded, signs), self._emphasis(folded)
-        edges = edge_labels(observe_edges(tree, folded.nodes[1:], facts.shown_rows), signs)
+        words, emphasis = node_words(facts, folded, voice), self._emphasis(folded)
+        observed = observe_edges(
+            tree, folded.nodes[1:], facts.shown_rows, with_grain=bool(facts.data)
+        )
+        edges = edge_labels(observed, voice)
         edge = self._edge_column(folded, edges)
         heading, phrases = self._relabelled(folded, words)
         shares = self._shares(folded)
         n_rows = facts.data.totals(folded.nodes) if facts.data else None
         keys = chain(
             bar_keys(facts, self.styler.class_colors) if shares is not None else (),
-            node_keys(facts, folded, words, self.styler.scale, signs),
+            node_keys(facts, folded, words, self.styler.scale, voice),
             map(Key, edges.notes),
         )
         leaves = counted(tree.n_leaves, "leaf", "leaves")
@@ -61,7 +64,7 @@ class Presenter:
             ids=tree.ids[folded.nodes],
             heading=heading,
             detail=phrases.map(", ".join),
-            note=self._with_row_values(folded, words.note, edges),
+            note=self._with_row_values(folded, words.note, edges, voice),
             edge=edge,
             style=self.styler.boxes(folded.kind, words.values, emphasis),
             edge_style=self.styler.edges(emphasis, n_rows),
@@ -70,7 +73,7 @@ class Presenter:
             class_colors=self.styler.class_colors,
             charts=cache(partial(self._charts, folded, emphasis)),
             title=clean(self.options.title or ""),
-            subtitles=tuple(subtitles(facts, self.folding, folded, signs, why_folded)),
+            subtitles=tuple(subtitles(facts, self.folding, folded, voice, why_folded)),
             legend=() if self.options.legend is False else tuple(keys),
             theme=self.theme,
             description=f"Decision tree with {leaves} and depth {tree.depth}",
@@ -89,14 +92,16 @@ class Presenter:
         return column.put(rests, Coded.of(f"{n:,} more" for n in folded.n_branches[rests].tolist()))
 
     def _with_row_values(
-        self, folded: FoldedTree, notes: Coded[str], edges: EdgeLabels
+        self, folded: FoldedTree, notes: Coded[str], edges: EdgeLabels, voice: Voice
     ) -> Coded[str]:
         if self.facts.row is None:
             return notes
         steps = np.flatnonzero(self.folding.on_path[folded.nodes])
         splits, thresholds = steps[:-1], edges.threshold[steps[1:] - 1]
-        values = row_values(self.facts.tree, self.facts.row, folded.nodes[splits], thresholds)
-        return notes.put(splits, Coded.of(f"row's value: {value}" for value in values))
+        values = row_values(
+            self.facts.tree, self.facts.row, folded.nodes[splits], thresholds, voice
+        )
+        return notes.put(splits, Coded.of(voice.say("row's value: {}", value) for value in values))
 
     def _shares(self, folded: FoldedTree) -> Array | None:
         """With data, splits have charts in place of bars."""

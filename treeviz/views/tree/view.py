@@ -12,7 +12,7 @@ from treeviz.views.tree.fitting import Fitter
 from treeviz.views.tree.flatten import flatten
 from treeviz.views.tree.placed import TreeLayout
 from treeviz.views.tree.presenter import Presenter
-from treeviz.wording.signs import ASCII_SIGNS, UNICODE_SIGNS
+from treeviz.views.voices import voice_for
 
 _LARGEST_WITH_CHARTS = 13.0  # points; beyond this, room is better spent on the charts
 
@@ -20,10 +20,11 @@ _LARGEST_WITH_CHARTS = 13.0  # points; beyond this, room is better spent on the 
 class TreeView:
     def __init__(self, facts: Facts, options: Options) -> None:
         self.options, self.presenter = options, Presenter(facts, options)
+        self._voice = cache(partial(voice_for, options))
         self._diagram = cache(self.presenter.diagram)
 
     def diagram(self, ascii_only: bool = False) -> Diagram:
-        return self._diagram(ASCII_SIGNS if ascii_only else UNICODE_SIGNS)
+        return self._diagram(self._voice(ascii_only))
 
     def layout(
         self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None, ascii_only: bool
@@ -33,7 +34,7 @@ class TreeView:
         def folded(why: str, budget: int) -> Diagram:
             if budget >= n_nodes:
                 return self.diagram(ascii_only)
-            return self._diagram(ASCII_SIGNS if ascii_only else UNICODE_SIGNS, budget, why)
+            return self._diagram(self._voice(ascii_only), budget, why)
 
         if not isinstance(room, Page) and (size := self.options.page()):
             room = Page(*size)

@@ -1,0 +1,3 @@
+"""treeviz's own words in simplified Chinese, by their English."""
+
+PHRASES: dict[str, str] = {}
