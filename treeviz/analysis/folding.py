@@ -64,7 +64,7 @@ class Folding:
 
     def __init__(self, facts: Facts, request: FoldRequest) -> None:
         self.tree, self.shape = facts.tree, facts.tree.shape
-        self.data, self.request = facts.data, request
+        self.facts, self.data, self.request = facts, facts.data, request
         self.root = self._find_root()
         self.on_path = np.zeros(self.shape.n_nodes, bool)
         self.on_path[facts.path] = True
@@ -125,20 +125,33 @@ class Folding:
 
     @cached_property
     def _queue(self) -> _Queue:
-        """The splits with the most rows open first, and the row's path before all."""
+        """The splits that explain most open first, and the row's path before all."""
         shape, nodes = self.shape, self.allowed[1:]
         counts = self.tree.outcomes.support
         if self.data:
             counts = self.data.totals(np.arange(shape.n_nodes))
         at_leaves = np.ones(shape.n_nodes) if counts is None else np.fmax(counts, 0)
-        n_rows = np.where(self.on_path, np.inf, shape.subtree_sums(at_leaves * shape.is_leaf))
+        n_rows = shape.subtree_sums(at_leaves * shape.is_leaf)
+        from treeviz.analysis.worth import split_worth  # most pictures never fold
+
+        worth = split_worth(self.facts, n_rows)
+        worth = n_rows if worth is None else worth
+        part = n_rows / np.maximum(n_rows[shape.parent], 1e-300)
+        own_worth = worth[shape.parent] * part
+        worth, n_rows = (np.where(self.on_path, np.inf, own) for own in (worth, n_rows))
         nodes = nodes[np.lexsort((-n_rows[nodes], shape.parent[nodes]))]
         parent = shape.parent[nodes]
         rank = ranks_within(np.unique(parent, return_counts=True)[1])
         wide = shape.n_children[parent] > _SHOWN_TOGETHER + 1
         together = ~wide | (rank < _SHOWN_TOGETHER)
-        priority = np.where(together, n_rows[parent], n_rows[nodes])
-        order = np.lexsort((rank, parent, shape.depth[nodes], -priority))
+        # A node is worth its parent's split, or a part of that if it is one of many branches.
+        # It shows no sooner than the nodes above it.
+        priority = np.full(shape.n_nodes, np.inf)
+        priority[nodes] = worth[parent]
+        priority[nodes[~together]] = np.fmin(worth[parent], own_worth[nodes])[~together]
+        priority = shape.path_minima(priority)[nodes]
+        size = np.where(together, n_rows[parent], n_rows[nodes])
+        order = np.lexsort((rank, parent, shape.depth[nodes], -size, -priority))
         # A wide split needs one more box, for the rest of its branches.
         boxes = 1 + np.cumsum(1 + (wide & (rank == 0))[order])
         may_stop = np.append((~together | (rank == 0))[order][1:], True)

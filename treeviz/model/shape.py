@@ -62,6 +62,14 @@ class Shape:
         expired = np.bincount(self.end, values, self.n_nodes + 1)[:-1]
         return np.cumsum(values - expired)
 
+    def path_minima(self, values: Array) -> Array:
+        """For each node of one tree, the least over itself and its ancestors."""
+        above = self.parent.clip(0)
+        least: Array = np.minimum(values, values[above])
+        while above.any():  # each round looks twice as far up
+            least, above = np.minimum(least, least[above]), above[above]
+        return least
+
     def children(self, node: int) -> list[int]:
         found, child, end = [], node + 1, self.end[node]
         while child < end:
