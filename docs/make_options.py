@@ -21,7 +21,7 @@ INTRODUCTION = """# Options
 
 KEYWORDS_HEAD = '''"""The options, for type checkers. Written by docs/make_options.py."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from treeviz.views.options import NodeInfo

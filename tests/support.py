@@ -126,7 +126,7 @@ def job_of(source, **options):
 
     given = treeviz.Options(**options)
     facts = gather_facts(treeviz.load(source), given.row, given.data, given.target)
-    return Job(TreeView(facts, given), "svg", given, Stream())
+    return Job(TreeView.of(facts, given), "svg", given, Stream())
 
 
 def layout_of(source, ruler=None, **options):

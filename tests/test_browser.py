@@ -105,12 +105,13 @@ def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_le
             layout_of(source, connectors=connectors, **options),
         )
         np.testing.assert_allclose(centres(page), placed_centres(placed), atol=0.05)
-        drawn = (
-            page.get_attribute("#edges path", "d").translate(str.maketrans("ML,", "   ")).split()
+        paths = page.eval_on_selector_all(
+            "#edges path[stroke]", "all => all.map(p => p.getAttribute('d'))"
         )
+        by_style = np.argsort(placed.diagram.edge_style.codes[1:], kind="stable")
         np.testing.assert_allclose(
-            np.array(drawn, float),
-            (placed.edges() - np.multiply(placed.origin, 10)).ravel(),
+            np.array("".join(paths).translate(str.maketrans("ML,", "   ")).split(), float),
+            (placed.edges()[by_style] - np.multiply(placed.origin, 10)).ravel(),
             atol=0.05,
         )
 

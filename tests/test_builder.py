@@ -36,7 +36,9 @@ def test_class_counts_missing_values_and_categories():
             "if age ≤ 30 and city is not in {Lima, Oslo} then no (n=30, 80%)",
             "if (age > 30 or missing) then no (n=50)",
         ]
-    assert "≤ 30 → no (n=50, 58%)" in treeviz.render(tree, max_depth=1, direction="right")
+    assert "≤ 30 → no (42% yes, n=50, 50% of rows)" in treeviz.render(
+        tree, max_depth=1, direction="right"
+    )
 
 
 def test_regression_leaves_may_be_whole_numbers():
@@ -45,14 +47,16 @@ def test_regression_leaves_may_be_whole_numbers():
         builder.leaf(value, *place, count=count)
     tree = treeviz.load(builder.build())
     assert tree.classify({"age": 20, "city": "Rome"}) == 20
-    assert "≈ 12.5 (n=4)" in treeviz.render(tree, max_depth=1, direction="right")
+    assert "≈ 12.5 (n=4, 44% of rows)" in treeviz.render(tree, max_depth=1, direction="right")
 
 
 def test_a_folded_node_takes_the_class_of_most_of_its_rows():
     builder, places = loans()
     for label, place, count in zip("abc", places, [1, 2, 9]):
         builder.leaf(label, *place, count=count)
-    assert "≤ 30 → c (n=11)" in treeviz.render(builder.build(), max_depth=1, direction="right")
+    assert "≤ 30 → c (n=11, 92% of rows)" in treeviz.render(
+        builder.build(), max_depth=1, direction="right"
+    )
 
 
 def test_a_format_that_rounds_to_float32():

@@ -68,7 +68,7 @@ def test_a_threshold_is_not_a_leaf(fields):
 def test_quotes_and_signs_are_not_part_of_the_value(source):
     tree = treeviz.load(source)
     assert tree.predict([{"color": "red"}, {"color": "blue"}]).tolist() == ["yes", "no"]
-    assert {"is red → yes", "is not red → no"} == set(outline(tree)[1:])
+    assert {"color is red → yes", "color is not red → no"} == set(outline(tree)[1:])
 
 
 @pytest.mark.parametrize("key", ["31...40", "31..40", "31-40", "31~40", "(30, 40]", "30<age<=40"])
@@ -77,7 +77,7 @@ def test_a_range_between_two_thresholds(key):
     rows = [{"age": age} for age in (30, 31, 35, "35", 40, 41, key)]
     for found in (tree, treeviz.load(json.loads(tree.to_json()))):
         assert "".join(found.predict(rows)) == "abbbbcb"
-        assert f"{key} → b" in outline(found)
+        assert f"age: {key} → b" in outline(found)
     assert all(tree.rules()[1].conditions[0].holds(age) for age in (35, key))
 
 
@@ -110,7 +110,7 @@ def test_a_column_that_is_really_named_for_a_test(tmp_path):
     assert "".join(tree.predict(table)) == "acb"
     assert tree.classify({"BMI": 31, "age": 60}) == "b"
     assert str(tree.explain({"BMI>30": "no"}).steps[0]) == "BMI>30 = no"
-    assert outline(tree, data=table)[0] == "BMI>30 (n=3)"
+    assert outline(tree, data=table)[1].startswith("BMI>30 = yes")
     named = treeviz.load(source, feature_names=["age", "BMI>30"])
     assert treeviz.load(json.loads(named.to_json())).classify([40, True]) == "a"
     (tmp_path / "t.json").write_text(json.dumps({"BMI>30": {"yes": "a", "no": "c"}}))
@@ -130,7 +130,7 @@ def test_a_value_beside_thresholds_is_left_out_of_their_rules():
 
 def test_equality_keys_read_plainly_with_or_without_a_branch_for_missing_values():
     branches = {"=M": "a", "!=M": "b"}
-    assert outline({"sex": branches})[1:] == ["is M → a", "is not M → b"]
+    assert outline({"sex": branches})[1:] == ["sex is M → a", "sex is not M → b"]
     tree = treeviz.load({"sex": {**branches, None: "c"}})
     assert tree.predict([{"sex": "M"}, {"sex": "F"}, {"sex": None}]).tolist() == ["a", "b", "c"]
 

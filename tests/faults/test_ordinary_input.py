@@ -65,7 +65,7 @@ def test_a_one_hot_date_column():
     table = pd.DataFrame({"day": pd.to_datetime(["2024-01-01", "2024-01-02"] * 5)})
     model = make_pipeline(OneHotEncoder(), DecisionTreeClassifier()).fit(table, [0, 1] * 5)
     assert treeviz.load(model).predict(table).tolist() == [0, 1] * 5
-    assert "2024-01-0" in outline(model, data=table)[0]
+    assert "2024-01-0" in outline(model, data=table)[1]
 
 
 def test_a_text_pipeline_takes_strings_everywhere():

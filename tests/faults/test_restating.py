@@ -41,7 +41,7 @@ def test_none_passes_an_imputer_that_fills_only_nan():
     table = pd.DataFrame({"city": ["Lima", "Oslo", None] * 36}, dtype=object)
     steps = SimpleImputer(strategy="constant", fill_value="Blank"), pre.OneHotEncoder()
     tree = assert_all_agree(fitted(table, [0, 0, 1] * 36, *steps), table)
-    assert "is None → 1 (n=36)" in outline(tree)
+    assert "city is None → 1 (n=36)" in outline(tree, details=["count"])
 
 
 def test_zeros_of_a_sparse_union_are_missing_to_xgboost():
@@ -88,7 +88,7 @@ def test_a_power_transformer_on_values_of_any_size():
 def test_a_bin_starts_at_its_edge():
     table = pd.DataFrame({"rooms": np.arange(9.0).repeat(5)})
     model = fitted(table, table["rooms"] >= 4, pre.KBinsDiscretizer(2, encode="ordinal"))
-    assert outline(assert_all_agree(model, table))[1].startswith("< 4 → False")
+    assert " < 4 → False" in outline(assert_all_agree(model, table))[1]
 
 
 def test_a_column_that_disagrees_with_the_live_steps_keeps_its_encoded_name():
@@ -99,7 +99,7 @@ def test_a_column_that_disagrees_with_the_live_steps_keeps_its_encoded_name():
         (rows["a"].to_numpy()[:, None] - 14) if hasattr(rows, "iloc") else rows
     )
     tree = treeviz.load(model)
-    assert outline(tree)[0] == "a (transformed)"
+    assert outline(tree)[1].startswith("a (transformed) ≤")
     assert tree.predict(table).tolist() == model.predict(table).tolist()
     with pytest.raises(TreevizError, match="route with the pipeline itself"):
         treeviz.load(json.loads(tree.to_json())).predict(table)

@@ -56,7 +56,9 @@ def test_a_typed_row_follows_the_decimal_mark(tmp_path):
 
 def test_leaves_written_as_floats_are_amounts():
     stump = {"spInd": 0, "spVal": 1, "left": 250.0, "right": 100.0}
-    assert "> 1 → 250 (n=1, MAE 0.5)" in outline(stump, data=[[2]], target=[249.5])
+    assert "feature 0 > 1 → 250 (n=1, 100% of rows, MAE 0.5)" in outline(
+        stump, data=[[2]], target=[249.5]
+    )
 
 
 def test_a_float32_meets_the_typed_threshold_that_it_prints_as():
@@ -95,7 +97,10 @@ def test_dates_are_routed_and_shown_as_dates(unit):
         == tree.classify({"day": "2007-01-01"})
         == 1
     )
-    assert outline(tree, data=table)[1:3] == ["≤ 2006-10-04 → 0 (n=10)", "> 2006-10-04 → 1 (n=10)"]
+    assert outline(tree, data=table, details=["count"])[1:3] == [
+        "day ≤ 2006-10-04 → 0 (n=10)",
+        "day > 2006-10-04 → 1 (n=10)",
+    ]
 
 
 def test_times_with_a_zone_are_said_to_be_shown_in_utc():

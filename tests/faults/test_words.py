@@ -33,7 +33,7 @@ DEFAULTS = np.array(["Default"] * 9 + ["Paid"] * 891 + ["Default"] * 15 + ["Paid
 
 def test_class_weights_leave_the_true_rate():
     tree = treeviz.load(classifier(LOANS, DEFAULTS, class_weight="balanced"))
-    assert "> 0.5 → Default (n=100, 15%)" in outline(tree)
+    assert "x > 0.5 → Default (15% Default, n=100, 10% of rows)" in outline(tree)
     assert str(tree.rules()[1]).endswith("Default (n=100, 15%)")
     assert "Default (leaf #2, n=100, 15%)" in str(tree.explain({"x": 1}))
 
@@ -41,7 +41,8 @@ def test_class_weights_leave_the_true_rate():
 def test_other_weights_are_named_beside_the_number():
     weights = np.random.default_rng(0).uniform(1, 9, 1000)
     tree = treeviz.load(DecisionTreeClassifier().fit(pd.DataFrame(LOANS), DEFAULTS, weights))
-    for text in (outline(tree)[2], str(tree.rules()[1]), str(tree.explain({"x": 1}))):
+    assert "% Default by weight, n=100," in outline(tree)[2]
+    for text in (str(tree.rules()[1]), str(tree.explain({"x": 1}))):
         assert text.endswith("% weighted)")
 
 
@@ -50,7 +51,7 @@ def test_a_folded_node_is_scored_on_the_class_that_it_shows():
     model = classifier({"x": table["x"]}, [0] * 50 + [1] * 20 + [2] * 10 + [1] * 20)
     target = [0] * 50 + [2] * 50
     assert outline(model, data=table, target=target, max_depth=1)[2].startswith(
-        "≥ 50 → 1 (n=50, 0% right)"
+        "x ≥ 50 → 1 (n=50, 50% of rows, 0% right)"
     )
 
 
@@ -66,8 +67,10 @@ def test_an_imputers_fill_is_said_once():
     model = make_pipeline(SimpleImputer(), DecisionTreeClassifier(random_state=0)).fit(table, y)
     assert "or missing" not in "".join(outline(model))
     assert "Missing values are filled in: rate with 49.5" in outline(model)
-    marked = [line for line in outline(model, data=table) if "or missing" in line]
-    assert marked == ["≤ 59.5 or missing → False (n=70)"]
+    marked = [
+        line for line in outline(model, data=table, details=["count"]) if "or missing" in line
+    ]
+    assert marked == ["rate ≤ 59.5 or missing → False (n=70)"]
 
 
 def test_xgboost_exact_on_complete_data_marks_no_edge():
@@ -81,13 +84,13 @@ def test_an_edge_names_only_the_categories_that_can_arrive():
     model = make_pipeline(OrdinalEncoder(), DecisionTreeClassifier()).fit(
         table, table["grade"] == "I"
     )
-    assert "is I → True (n=3)" in outline(model)
+    assert "grade is I → True (n=3)" in outline(model, details=["count"])
     for words, last in ((["Lima"] * 3 + ["Oslo"] * 2 + ["Lagos"], "Lagos"), (["no", "yes"], "yes")):
         encoder = OneHotEncoder(drop="if_binary" if last == "yes" else None)
         model = make_pipeline(encoder, DecisionTreeClassifier()).fit(
             pd.DataFrame({"w": words}), words
         )
-        assert f"is {last} → {last} (n=1)" in outline(model)
+        assert any(line.endswith(f" is {last} → {last}") for line in outline(model, details=[]))
 
 
 @pytest.mark.parametrize("method", ["hist", "exact"])
@@ -101,8 +104,8 @@ def test_absent_entries_of_a_sparse_matrix_are_seen_to_go_somewhere(method):
 
 
 def test_typed_and_short_thresholds_are_shown_whole():
-    assert outline({"lat": {"<=47.61035": "a", ">47.61035": "b"}})[1] == "≤ 47.61035 → a"
-    assert outline(classifier([119.92, 119.96], [0, 1]))[1].startswith("≤ 119.94 →")
+    assert outline({"lat": {"<=47.61035": "a", ">47.61035": "b"}})[1] == "lat ≤ 47.61035 → a"
+    assert outline(classifier([119.92, 119.96], [0, 1]))[1].startswith("x ≤ 119.94 →")
 
 
 def latitudes(return_X_y):
@@ -137,23 +140,23 @@ def test_rules_give_the_shortest_decimal_with_the_operator_that_suits_it():
 def test_a_row_right_on_a_threshold_turns_the_operator():
     lines = outline(classifier([16.09, 16.13], [0, 1]), row={"x": 16.11})
     assert [line.split(" →")[0].removeprefix("▶ ") for line in lines if "→" in line] == [
-        "< 16.11",
-        "≥ 16.11",
+        "x < 16.11",
+        "x ≥ 16.11",
     ]
 
 
 def test_close_leaves_and_rates_are_told_apart():
-    lines = outline(DecisionTreeRegressor().fit([[0], [1]], [104.95, 105.04]))
-    assert lines[1:3] == ["≤ 0.5 → 104.95 (n=1)", "> 0.5 → 105.04 (n=1)"]
+    lines = outline(DecisionTreeRegressor().fit([[0], [1]], [104.95, 105.04]), details=[])
+    assert lines[1:3] == ["feature 0 ≤ 0.5 → 104.95", "feature 0 > 0.5 → 105.04"]
     events = [1] * 5 + [0] * 4995 + [1] * 23 + [0] * 4977
-    lines = outline(classifier([0] * 5000 + [1] * 5000, events))
-    assert lines[1:3] == ["≤ 0.5 → 0 (n=5000, 99.9%)", "> 0.5 → 0 (n=5000, 99.54%)"]
+    lines = outline(classifier([0] * 5000 + [1] * 5000, events), details=["rate"])
+    assert lines[1:3] == ["x ≤ 0.5 → 0 (0.1% class 1)", "x > 0.5 → 0 (0.46% class 1)"]
 
 
 def test_a_rows_caption_and_value_read_as_what_they_are():
     table = pd.DataFrame({"x": np.arange(100) + 145})
     lines = outline(classifier({"x": table["x"]}, [3] * 50 + [8] * 50), data=table, row=75)
-    assert lines[0] == "Row 75: predicted 8" and "row's value: 220" in lines[1]
+    assert lines[0] == "Row 75: predicted 8" and "row's value: 220" in lines[3]
 
 
 def test_an_embedding_predicts_nothing():

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 _SIGNS = {"≤": operator.le, "<": operator.lt, "≥": operator.ge, ">": operator.gt}
-_LINE = re.compile(r"(?P<guides>[│ ]*)[├└]─ (?P<label>.*?)(?:: (?P<split>.*)| → (?P<leaf>.*))")
-_DETAILS = re.compile(r"(.*?)(?: \(((?:n|cover|weight)=.*?)\))?(?: \[(.*)\])?")
+_LINE = re.compile(r"(?P<guides>[│ ]*)[├└]─ (?P<words>.*)")
+_DETAILS = re.compile(r"(.*?)(?: \(([^(]*\b(?:n|cover|weight)=.*?)\))?(?: \[(.*)\])?")
+_TEST = re.compile(r"(?P<feature>.*?)(?: = |: | (?=[≤<≥>] |is ))(?P<label>.*)")
 _NUMBER = r"-?(?:inf|\d[\d.]*(?:e[-+]\d+)?)"
 
 
@@ -30,20 +31,25 @@ def read_outline(text):
     """The root, and the lines around the tree."""
     lines = text.splitlines()
     first = next(at for at, line in enumerate(lines) if _LINE.fullmatch(line)) - 1
-    path, notes = [_node("", lines[first])], lines[:first]
+    path, notes = [Node("", *_heading_and_details(lines[first]))], lines[:first]
     for line in lines[first + 1 :]:
         if not (found := _LINE.fullmatch(line)):
             notes.append(line)
             continue
         del path[len(found["guides"]) // 3 + 1 :]
-        path.append(_node(found["label"], found["split"] or found["leaf"]))
+        words, details = _heading_and_details(found["words"])
+        test, _, prediction = words.partition(" → ")
+        test = _TEST.fullmatch(test)
+        assert not path[-1].children or path[-1].heading == test["feature"]
+        path[-1].heading = test["feature"]  # a split's feature is on the lines under it
+        path.append(Node(test["label"], prediction, details))
         path[-2].children.append(path[-1])
     return path[0], notes
 
 
-def _node(label, words):
+def _heading_and_details(words):
     heading, details, _ = _DETAILS.fullmatch(words).groups()
-    return Node(label, heading, details or "")
+    return heading, details or ""
 
 
 def as_read(cell):

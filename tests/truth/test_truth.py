@@ -168,11 +168,24 @@ def _rows_under(trial, root, whole):
         yield node, np.flatnonzero(np.isin(trial.case.leaves, below))
 
 
+def _assert_sizes_and_rates(node, rows, n_rows, y, weights=None):
+    assert re.search(r"n=(\d+)", node.details)[1] == str(len(rows))
+    if found := re.search(r"(\S+)% of rows", node.details):
+        _assert_percent(found[1], len(rows) / n_rows)
+    if found := re.match(r"(\S+)% class (\d+)( by weight)?", node.details):
+        by = weights[rows] if found[3] else None
+        _assert_percent(found[1], np.average(y[rows] == int(found[2]), weights=by))
+    if found := re.match(r"mean ([^,]+)", node.details):
+        assert float(found[1]) == pytest.approx(
+            y[rows].mean(), rel=1e-3, abs=np.abs(y).max() * 1e-6
+        )
+
+
 def check_figures_of_data(trial, depth):
     case, whole = trial.case, trial.drawn()[0]
     root, _ = trial.drawn(data=case.given, target=case.target, max_depth=depth)
     for node, rows in _rows_under(trial, root, whole):
-        assert re.match(r"n=(\d+)", node.details)[1] == str(len(rows))
+        _assert_sizes_and_rates(node, rows, len(case.leaves), case.target)
         if found := re.search(r"(\S+)% right", node.details):
             _assert_percent(found[1], np.mean(case.target[rows] == int(node.heading)))
         elif found := re.search(r"MAE (\S+)", node.details):
@@ -189,13 +202,12 @@ def check_figures_of_training(trial, depth):
     if getattr(case.source, "class_weight", None):
         weights = compute_sample_weight("balanced", y)
     for node, rows in _rows_under(trial, trial.drawn(max_depth=depth)[0], whole):
-        if node.children:
-            continue
         rows = rows[rows < N_TRAINING]
-        count, share, weighted = re.fullmatch(
-            r"n=(\d+)(?:, (\S+)%( weighted)?)?", node.details
-        ).groups()
-        assert int(count) == len(rows)
+        _assert_sizes_and_rates(node, rows, N_TRAINING, y, weights)
+        if node.children or "% class" in node.details:
+            continue
+        found = re.search(r"(\S+)% right( by weight)?", node.details)
+        share, weighted = found.groups() if found else (None, None)
         if y.dtype.kind == "f":
             mean = float(node.heading.lstrip("≈ "))
             assert mean == pytest.approx(y[rows].mean(), rel=1e-3, abs=np.abs(y).max() * 1e-6)

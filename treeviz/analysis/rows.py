@@ -63,7 +63,12 @@ class RoutedRows:
         if predicted is None:
             at_leaves = np.where(self.shape.is_leaf, self.routed.tree.outcomes.values[:, 0], np.nan)
             predicted = at_leaves[self.routed.nodes]
-        scores = self.target.scores(predicted)
-        judged = self.totals(nodes, ~np.isnan(scores))
-        means: Array = self.totals(nodes, np.nan_to_num(scores)) / np.where(judged, judged, np.nan)
+        return self.mean_of(nodes, self.target.scores(predicted))
+
+    def mean_of(self, nodes: Array, values: Array) -> Array:
+        """Under each node, over the rows whose value is not NaN."""
+        counted = self.totals(nodes, ~np.isnan(values))
+        means: Array = self.totals(nodes, np.nan_to_num(values)) / np.where(
+            counted, counted, np.nan
+        )
         return means

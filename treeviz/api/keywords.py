@@ -1,6 +1,6 @@
 """The options, for type checkers. Written by docs/make_options.py."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from treeviz.views.options import NodeInfo
@@ -32,6 +32,10 @@ class Keywords(LoadKeywords, total=False):
     """A heading above the picture."""
     legend: bool | None
     """Explain the numbers and colours. Default: on."""
+    details: Collection[str] | None
+    """What nodes show, of count, share, rate, impurity, gini, entropy, id, bar and chart."""
+    event: Any
+    """The class whose rate is shown. Default: the rarer of two."""
     class_colors: Sequence[str] | Mapping[Any, str] | None
     """A colour for each class, in order, or by class: yes=teal,no=#d55e00."""
     label: Callable[[NodeInfo], str | None] | None
@@ -43,7 +47,7 @@ class Keywords(LoadKeywords, total=False):
     precision: int | None
     """Significant digits for other numbers. Default: 4, or more where needed."""
     font: str | None
-    """A font family. Default: DejaVu Sans."""
+    """A font family. Default: DejaVu Sans, or on Axes that of rcParams."""
     font_size: float | None
     """Text size in points. Default: 10, or with size the largest that fits."""
     dpi: float | None
@@ -68,12 +72,12 @@ class Keywords(LoadKeywords, total=False):
     """Wrap labels at this many columns. Default: 28."""
     compact: bool | None
     """Put each node on one line, with little padding."""
-    size: str | tuple[float, float] | None
-    """Fit a page: slide, a4, letter, or inches such as 8x5."""
+    size: str | tuple[float | None, float | None] | None
+    """Fit a page: slide, a4, letter, or inches such as 8x5; 3.4x fixes the width alone."""
     max_depth: int | None
     """Fold the splits at this depth."""
     max_nodes: int | None
-    """Fold the least-populated subtrees, to show at most this many nodes."""
+    """Fold the splits that explain least, to show at most this many nodes."""
     root: int | None
     """Start at the node with this id."""
     merge: bool | None

@@ -51,7 +51,7 @@ def produce(
 
             view = model_view(whole(), honoured, shown_data, in_cells=output.format == "txt")
         else:
-            view = TreeView(
+            view = TreeView.of(
                 _facts(tree(), honoured, shown_data, whole if is_whole else None), honoured
             )
         results.append(paint(backend, view, output, honoured))

@@ -97,6 +97,8 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "feature_names": (_feature_names, "A,B,..."),
     "class_names": (_list_or_pairs, "A,B,..."),
     "class_colors": (_list_or_pairs, "A,B,..."),
+    "details": (items, "A,B,..."),
+    "event": (str, "CLASS"),
     "row": (parse_row, "ROW"),
     "data": (Path, "TABLE"),
     "target": (str, "COLUMN"),

@@ -15,10 +15,13 @@ from treeviz.layout.tidy import tidy_layout
 from treeviz.model.shape import Shape
 from treeviz.util.columns import Array
 
+_HANG = 0.25  # how far in from the start of its parent's row an indented line hangs
+
 
 class Packing(StrEnum):
     LEAVES = "leaves"
     TIDY = "tidy"
+    INDENTED = "indented"  # a row for each node, which suits a narrow page
 
 
 class Direction(StrEnum):
@@ -68,6 +71,10 @@ def place(shape: Shape, boxes: Array, labels: Array, arrangement: Arrangement) -
     """`boxes` and `labels` hold a width and a height for each node."""
     box_across, box_along = oriented(boxes, arrangement.direction).T
     label_across, label_along = oriented(labels, arrangement.direction).T
+    if arrangement.packing is Packing.INDENTED:
+        return _indented(
+            shape, np.maximum(box_across, label_across), box_along, label_along, arrangement
+        )
     group = shape.depth if arrangement.layered else shape.parent + 1
     lead = _largest(label_along, group) + arrangement.fork + arrangement.stem
     lead[0] = 0
@@ -89,6 +96,19 @@ def place(shape: Shape, boxes: Array, labels: Array, arrangement: Arrangement) -
     extent = np.array([(across + breadth / 2).max(), (box_start + box_along).max()])
     width, height = oriented(extent, arrangement.direction).tolist()
     return Placement(across, fork_start, label_end, box_start, (width, height))
+
+
+def _indented(
+    shape: Shape, heights: Array, box_widths: Array, label_widths: Array, arrangement: Arrangement
+) -> Placement:
+    """As in a list of files: a node's line comes down from under the start of its parent's row."""
+    pitch = (heights + arrangement.gap) * arrangement.spread
+    across = np.cumsum(pitch) - pitch / 2 - (pitch[0] - heights[0]) / 2
+    fork_start = _HANG + (shape.depth - 1) * (arrangement.fork + _HANG)
+    label_end = fork_start + arrangement.fork + label_widths
+    box_start = np.where(shape.depth > 0, label_end + arrangement.stem, 0)
+    extent = float((box_start + box_widths).max()), float(across[-1] + heights[-1] / 2)
+    return Placement(across, fork_start, label_end, box_start, extent)
 
 
 def _largest(values: Array, group: Array) -> Array:
@@ -121,5 +141,8 @@ def connectors(
         label_end,
         placement.box_start[rows],
     ]
+    if arrangement.packing is Packing.INDENTED:
+        start = start + np.where(parent, labels[parent, 1], boxes[parent, 1]) / 2
+        along[:3] = [fork_start] * 3
     points = np.array([[start, start, stop, stop, stop, stop], along]).T
     return oriented(points, arrangement.direction)

@@ -144,6 +144,7 @@ def _reordered(outcomes: Outcomes, rows: Array, used: Array) -> Outcomes:
         shares=None if outcomes.shares is None else outcomes.shares[rows],
         support=None if outcomes.support is None else outcomes.support[rows].astype(float),
         weight=None if outcomes.weight is None else outcomes.weight[rows],
+        impurity=None if outcomes.impurity is None else outcomes.impurity[rows],
         linear={
             position[node]: replace(
                 leaf, features=tuple(np.searchsorted(used, leaf.features).tolist())

@@ -11,7 +11,7 @@ from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.questions import with_answer_columns
 from treeviz.model.schema import ColumnOrder
 from treeviz.model.tree import TreeData
-from treeviz.util.cells import loose_key
+from treeviz.util.cells import Matcher, loose_key
 from treeviz.util.columns import Coded
 from treeviz.util.errors import OptionError, listed, quoted
 from treeviz.util.names import NameIndex, in_own_order, name_key
@@ -178,6 +178,16 @@ def list_order(classes: Sequence[Any], length: int, hand_made: bool) -> tuple[in
         return tuple(map(int, keys))
     numbers_first = [(0, k, "") if isinstance(k, int | float) else (1, 0, str(k)) for k in keys]
     return tuple(np.argsort(sorted(range(len(keys)), key=numbers_first.__getitem__)).tolist())
+
+
+def class_position(labels: Sequence[Any], names: Sequence[Any], given: Any, option: str) -> int:
+    """Of the class that an option calls by its name or its label."""
+    if not labels:
+        raise OptionError(f"{option} is for classifiers, and this one predicts numbers")
+    for own in (names, labels):
+        if (code := Matcher(own).code(given, True)) >= 0:
+            return int(code)
+    raise OptionError(f"{option} names {quoted(given)}; the classes are {listed(names)}")
 
 
 def as_classifier(tree: TreeData) -> TreeData:

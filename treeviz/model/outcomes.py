@@ -54,6 +54,8 @@ class Outcomes:
     support_kind: SupportKind = SupportKind.SAMPLES
     weighted: bool = False  # the shares follow sample, class or bootstrap weights
     class_weights: tuple[float, ...] = ()  # if those are all that the weights were
+    criterion: str = ""  # of impurity; for classes it is "entropy", or empty for gini
+    impurity: Array | None = None  # of numbers; that of classes follows from their shares
     linear: Mapping[int, Linear] = field(default_factory=dict)
 
     @property

@@ -36,9 +36,13 @@ class Job:
             )
         return self._view
 
-    def diagram(self, *, ascii_only: bool = False) -> Diagram:
-        """Words and styles, for a backend that lays the tree out or prints it by itself."""
-        return self._tree_view.diagram(ascii_only)
+    def diagram(self, *, ascii_only: bool = False, whole_tests: bool = False) -> Diagram:
+        """Words and styles, for a backend that lays the tree out or prints it by itself.
+
+        With `whole_tests`, each edge names its feature in place of the split above it. That is for
+        where an edge's words stand right before its child's.
+        """
+        return self._tree_view.diagram(ascii_only, whole_tests)
 
     def layout(
         self,

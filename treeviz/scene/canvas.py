@@ -1,14 +1,46 @@
 """The room that a picture may take. Lengths are in points."""
 
+import math
 from typing import NamedTuple
+
+_SMALL_SIDE, _SLIDE_WIDTH, LONGEST_SIDE = 5 * 72, 10 * 72, 200 * 72
 
 
 class Page(NamedTuple):
-    """A fixed canvas, which the picture is fitted to."""
+    """A fixed canvas, which the picture is fitted to. An endless side ends with the picture."""
 
     width: float
     height: float
     largest_text: float = 18.0  # so that a stump does not fill a slide with one word
+
+    @property
+    def least_text(self) -> float:
+        """Rather than go under this, a picture shows less. A small figure is read from close by."""
+        return 6.0 if min(self.width, self.height) < _SMALL_SIDE else 8.0
+
+    @property
+    def easy_text(self) -> float:
+        """Rather than go under this, a picture sheds its details. A slide is read from afar."""
+        return (
+            11.0
+            if _SLIDE_WIDTH <= self.width < math.inf and _SMALL_SIDE <= self.height < self.width
+            else 8.0
+        )
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.width < _SMALL_SIDE
+
+    @property
+    def is_open(self) -> bool:
+        return math.isinf(self.width + self.height)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return min(self.width, LONGEST_SIDE), min(self.height, LONGEST_SIDE)
+
+    def __str__(self) -> str:
+        return " x ".join(f"{side / 72:.3g}" for side in self.bounds) + " inches"
 
 
 class CanvasLimit(NamedTuple):

@@ -26,6 +26,7 @@ class Key(NamedTuple):
     before: str = ""
     about_marks: bool = False  # so backends that paint no marks leave it out
     only_without_marks: bool = False  # since a scale says the same
+    is_needed: bool = False  # without it the picture could mislead, so it goes last
 
 
 class _Piece(NamedTuple):
@@ -56,16 +57,30 @@ class Caption:
         rows = groupby(words, key=lambda each: each.middle)
         return ["    ".join(each.piece.text for each in row) for _, row in rows]
 
+    def scaled(self, size: float) -> "Caption":
+        placed = (
+            each._replace(
+                piece=each.piece._replace(width=each.piece.width * size),
+                left=each.left * size,
+                middle=each.middle * size,
+                size=each.size * size,
+            )
+            for each in self.placed
+        )
+        return Caption(self.width * size, self.height * size, list(placed))
+
     def items(self, left: float, top: float, em: float) -> Iterator[Item]:
         """With its top left corner at a place in ems, and `em` points to the em."""
         swatches = [each for each in self.placed if each.piece.swatch]
         if swatches:
-            x, middle, width = np.array([(s.left, s.middle, s.piece.width) for s in swatches]).T
+            x, middle, width, scale = np.array(
+                [(s.left, s.middle, s.piece.width, s.size) for s in swatches]
+            ).T
             yield Rectangles(
                 (left + x) * em,
-                (top + middle - _SWATCH / 2) * em,
+                (top + middle - _SWATCH * scale / 2) * em,
                 width * em,
-                np.full(len(x), _SWATCH * em),
+                _SWATCH * scale * em,
                 filled(Coded.of(each.piece.swatch for each in swatches)),
             )
         for size, run in groupby((each for each in self.placed if each.ink), lambda e: e.size):

@@ -2,7 +2,8 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,19 @@ def wrap_line(line: str, width: int, split_words: bool = True) -> list[str]:
     """Lines of at most `width` cells."""
     import wcwidth
 
-    return wcwidth.wrap(line, width, break_long_words=split_words, control_codes="ignore") or [""]
+    codes: Any = "parse" if "\x1b" in line else "ignore"  # only our own colours have those
+    return wcwidth.wrap(line, width, break_long_words=split_words, control_codes=codes) or [""]
+
+
+def _at_word_breaks(text: str, width: int) -> Iterator[str]:
+    """A name such as `bill_length_mm` that is still too long also breaks after an underscore."""
+    for line in wrap_line(text, width, False):
+        while len(line) > width and (
+            end := line.rfind("_", 1, width) + 1 or line.find("_", width, -1) + 1
+        ):
+            yield line[:end]
+            line = line[end:]
+        yield line
 
 
 def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
@@ -115,7 +128,7 @@ def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
     for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
         # A very long text gets wider lines, so that its box is not a tall thin column.
         room = min(max(width, int(math.sqrt(4 * size))), 2000)
-        lines = (line for part in texts[i].split("\n") for line in wrap_line(part, room, False))
+        lines = (line for part in texts[i].split("\n") for line in _at_word_breaks(part, room))
         limit = max(room, split_at)
         texts[i] = "\n".join(
             p

@@ -52,6 +52,7 @@ class Dots(NamedTuple):
 class TextRole(Enum):
     HEADING = auto()  # it names its group
     BODY = auto()
+    MARK = auto()  # it belongs to a chart in its group
     LABEL = auto()  # it stands apart from the rest of its group
     CAPTION = auto()  # it is set flush left, so its start must not move
 

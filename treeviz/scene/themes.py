@@ -29,6 +29,7 @@ class Theme:
     rises: str = "#bd5405"
     split_outline: Outline = Outline.ROUND
     leaf_outline: Outline = Outline.ROUND
+    is_grey: bool = False
     plain_leaves: bool = False
     straight_edges: bool = False
     arrows: bool = False
@@ -71,6 +72,7 @@ THEMES = {
         signed=("#ffffff", "#8a8a8a"),
         falls="#a0a0a0",
         rises="#303030",
+        is_grey=True,
     ),
     "classic": replace(
         Theme(ink="#000000", muted="#333333", line="#000000", split_fill="#cccccc"),

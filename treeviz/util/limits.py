@@ -11,7 +11,6 @@ MAX_FILE_BYTES = 1 << 30
 MAX_SLOW_PARSE_BYTES = 1 << 27  # literals and plain pickles are parsed in Python
 MAX_PIXELS = 89_000_000  # Pillow warns on opening more
 MAX_PIXELS_A_SIDE = 65_535  # browsers stop here
-MIN_FONT_SIZE = 8.0
 
 
 def check_size(n_nodes: int, depth: int = 0, n_trees: int = 1) -> None:

@@ -1,17 +1,23 @@
 """The options for drawing, declared once for Python, the command line and the reference page."""
 
+import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from treeviz.scene.canvas import Page
 from treeviz.util.errors import OptionError
 from treeviz.util.options import check_options, option
 
+NATURAL_TEXT = 10.0  # points
 PAGES = {"slide": (40 / 3, 7.5), "a4": (8.27, 11.69), "letter": (8.5, 11.0)}
 _OF_EVERY_VIEW = {"backend", "view", "theme", "title", "legend", "font", "font_size", "dpi", "size"}
 _OF_EVERY_VIEW |= {"width", "charset", "color", "language", "formats", "precision"}
-_VIEW_OPTIONS = {"why": _OF_EVERY_VIEW | {"row", "data", "target"}, "overview": _OF_EVERY_VIEW}
+_VIEW_OPTIONS = {
+    "why": _OF_EVERY_VIEW | {"row", "data", "target", "event"},
+    "overview": _OF_EVERY_VIEW,
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,9 @@ class NodeInfo:
     prediction: Any
     support: float | None
     text: str
+    class_counts: Mapping[Any, float] | None = None
+    threshold: float | None = None
+    impurity: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +47,10 @@ class Options:
     theme: Literal["default", "dark", "print", "classic"] | None = option("The look.")
     title: str | None = option("A heading above the picture.")
     legend: bool | None = option("Explain the numbers and colours. Default: on.")
+    details: Collection[str] | None = option(
+        "What nodes show, of count, share, rate, impurity, gini, entropy, id, bar and chart."
+    )
+    event: Any = option("The class whose rate is shown. Default: the rarer of two.")
     class_colors: Sequence[str] | Mapping[Any, str] | None = option(
         "A colour for each class, in order, or by class: yes=teal,no=#d55e00."
     )
@@ -51,7 +64,7 @@ class Options:
     precision: int | None = option(
         "Significant digits for other numbers. Default: 4, or more where needed.", least=1, most=15
     )
-    font: str | None = option("A font family. Default: DejaVu Sans.")
+    font: str | None = option("A font family. Default: DejaVu Sans, or on Axes that of rcParams.")
     font_size: float | None = option(
         "Text size in points. Default: 10, or with size the largest that fits.", least=4, most=200
     )
@@ -72,12 +85,12 @@ class Options:
     align_leaves: bool | None = option("Put all leaves on one baseline.")
     wrap: int | None = option("Wrap labels at this many columns. Default: 28.", least=2, most=2000)
     compact: bool | None = option("Put each node on one line, with little padding.")
-    size: str | tuple[float, float] | None = option(
-        "Fit a page: slide, a4, letter, or inches such as 8x5."
+    size: str | tuple[float | None, float | None] | None = option(
+        "Fit a page: slide, a4, letter, or inches such as 8x5; 3.4x fixes the width alone."
     )
     max_depth: int | None = option("Fold the splits at this depth.", least=0)
     max_nodes: int | None = option(
-        "Fold the least-populated subtrees, to show at most this many nodes.", least=1
+        "Fold the splits that explain least, to show at most this many nodes.", least=1
     )
     root: int | None = option("Start at the node with this id.")
     merge: bool | None = option("Merge each split whose leaves all agree.")
@@ -104,29 +117,30 @@ class Options:
     def given(self) -> list[str]:
         return [name for name, value in vars(self).items() if value is not None]
 
-    def page(self) -> tuple[float, float] | None:
-        """The page's width and height in points."""
+    def page(self) -> Page | None:
         size: Any = self.size
         if size is None:
             return None
         if isinstance(size, str):
             size = PAGES.get(size.lower()) or re.split("[x×,]", size.lower())
         try:
-            width, height = map(float, size)
+            width, height = (math.inf if side in (None, "") else float(side) for side in size)
         except (TypeError, ValueError):
             width = height = 0
-        if not (0.5 <= width <= 200 and 0.5 <= height <= 200):
+        given = [side for side in (width, height) if side != math.inf]
+        if not given or not all(0.5 <= side <= 200 for side in given):
             raise OptionError(
                 "size must be slide, a4, letter, or a width and height of 0.5 to 200 inches"
             )
-        return width * 72, height * 72
+        page = Page(width * 72, height * 72)
+        return page._replace(largest_text=NATURAL_TEXT) if page.is_open else page
 
 
 # Sets of options, for a backend to say which it honours.
 CONTENT = frozenset(
     {"backend", "title", "legend", "label", "max_depth", "max_nodes", "root", "merge"}
     | {"row", "path_only", "data", "target", "theme", "class_colors"}
-    | {"language", "formats", "precision"}
+    | {"details", "event", "language", "formats", "precision"}
 )
 GEOMETRY = frozenset({"layout", "direction", "align_leaves", "wrap"})
 PICTURE = CONTENT | GEOMETRY | {"font", "font_size", "connectors", "compact", "size"}

@@ -17,14 +17,7 @@ from treeviz.util.text import clean, counted, isolated, one_line
 from treeviz.views.options import Options
 from treeviz.views.sheet.parts import Bar, Grid, GridColumn, Plot, Row, Sheet, Words
 from treeviz.views.sheet.view import SheetView
-from treeviz.wording.model import (
-    chances,
-    class_name,
-    early_stopping,
-    model_name,
-    scale_name,
-    some_of,
-)
+from treeviz.wording.model import chances, early_stopping, model_name, scale_name, some_of
 from treeviz.wording.numbers import (
     DIGITS,
     TYPED_DIGITS,
@@ -34,6 +27,7 @@ from treeviz.wording.numbers import (
     told_apart,
     with_same_decimals,
 )
+from treeviz.wording.outcomes import class_name
 
 _N_FEATURES, _N_FEATURES_IN_CELLS, _N_TREES = 12, 8, 4
 _BINS = 24

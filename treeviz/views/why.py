@@ -21,15 +21,9 @@ from treeviz.util.text import clean, counted, isolated, one_line
 from treeviz.views.options import Options
 from treeviz.views.sheet.parts import Bar, Grid, GridColumn, Plot, Row, Sheet, Tick, Words
 from treeviz.views.sheet.view import SheetView
-from treeviz.wording.model import (
-    answer_text,
-    chances,
-    class_name,
-    early_stopping,
-    model_name,
-    scale_name,
-)
+from treeviz.wording.model import answer_text, chances, early_stopping, model_name, scale_name
 from treeviz.wording.numbers import round_numbers, short, with_same_decimals
+from treeviz.wording.outcomes import class_name
 from treeviz.wording.row import row_value
 from treeviz.wording.voice import UNICODE_VOICE
 

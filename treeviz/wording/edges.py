@@ -35,6 +35,7 @@ class EdgeLabels(NamedTuple):
     joint: Coded[str]  # what goes between the feature's name and the text, in a whole test
     threshold: Array  # as the label shows it; NaN where the edge compares nothing
     number: Array  # the text of the model's own threshold, or None
+    only_value: dict[int, str]  # by position, for the edges that take just yes or just no
     notes: list[str]  # what the labels leave to the legend
 
 
@@ -55,9 +56,15 @@ def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
 
     at = predicates.comparisons.at
     words = _prefixes(voice)[comparison[at]] + numbers[at]
+    only_value = {}
     if observed.grain is not None:
         whole, ends, texts = _in_whole_numbers(tree, edges[at], observed.grain[at], voice)
         words[whole], shown[at[whole]] = texts, ends
+        answers = {1: voice.say("yes"), 0: voice.say("no")}
+        is_answer = (observed.grain[at[whole]] == Grain.YES_OR_NO) & np.isin(ends, (0, 1))
+        only_value = dict(
+            zip(at[whole][is_answer].tolist(), map(answers.__getitem__, ends[is_answer]))
+        )
     words[predicates.expects_missing[at]] += voice.say(" or {}", absent)
     labels = labels.put(at, Coded(np.arange(len(at)), words.tolist()))
 
@@ -76,7 +83,7 @@ def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
         joints, phrases = zip(*map(wording.label, range(len(at))))
         labels, joint = labels.put(at, Coded.of(phrases)), joint.put(at, Coded.of(joints))
         notes += wording.notes()
-    return EdgeLabels(labels, joint, shown, numbers, notes)
+    return EdgeLabels(labels, joint, shown, numbers, only_value, notes)
 
 
 def _in_whole_numbers(

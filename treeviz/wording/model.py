@@ -1,7 +1,6 @@
 """The words for a whole model, and for what it answers."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,11 @@ from treeviz.model.ensemble import EnsembleData
 from treeviz.routing.answers import Answers
 from treeviz.util.columns import Array
 from treeviz.util.errors import TreevizError
-from treeviz.util.text import clean, counted, isolated, one_line, visible
+from treeviz.util.text import clean, counted
 from treeviz.wording.numbers import grouped, percents
 from treeviz.wording.origin import caveat
+from treeviz.wording.outcomes import class_name
+from treeviz.wording.voice import Voice
 
 _ANSWERS_TOLD = 6
 _SCALES = {
@@ -29,11 +30,6 @@ _SCALES = {
 def scale_name(link: Link) -> str:
     """What a score is, where it is not the output itself."""
     return _SCALES.get(link, "")
-
-
-def class_name(label: Any) -> str:
-    """A bare 1 could be taken for an amount."""
-    return f"class {label}" if type(label) in (int, float) else isolated(one_line(visible(label)))
 
 
 def chances(probabilities: Array) -> list[str]:
@@ -57,7 +53,7 @@ def answer_text(answers: Answers, with_chance: bool = True) -> str:
     return some_of(texts)
 
 
-def verdict_text(verdict: Answers | TreevizError) -> str:
+def verdict_text(verdict: Answers | TreevizError, voice: Voice) -> str:
     if isinstance(verdict, TreevizError):
         return f"No answer from the whole model: {verdict}"
     return f"The whole model predicts {answer_text(verdict)}"

@@ -1,23 +1,21 @@
-"""The words in each node of a folded tree."""
+"""The heading of each node of a folded tree, and its note of what it hides."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.analysis.facts import Facts
-from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores, typical_values
+from treeviz.analysis.folding import FoldedTree, NodeKind, typical_values
 from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean
-from treeviz.wording.counts import Phrases, data_phrases, support_phrases
 from treeviz.wording.outcomes import prediction_texts
 from treeviz.wording.voice import Voice
 
 
 class NodeWords(NamedTuple):
     heading: Coded[str]
-    detail: Coded[Phrases]
     note: Coded[str]
     values: Array  # the prediction that each node shows, or NaN
 
@@ -49,23 +47,7 @@ def node_words(facts: Facts, folded: FoldedTree, voice: Voice) -> NodeWords:
 
     at = folded.where(NodeKind.REST)
     heading = heading.put(at, Coded.filled(voice.ellipsis, len(at)))
-    return NodeWords(
-        heading, _details(facts, folded, values), _fold_notes(tree, folded, voice), values
-    )
-
-
-def _details(facts: Facts, folded: FoldedTree, shown: Array) -> Coded[Phrases]:
-    """Splits give their counts only when there is data."""
-    ends = NodeKind.LEAF, NodeKind.FOLDED, NodeKind.MERGED
-    if facts.data:
-        at = folded.where(NodeKind.SPLIT, *ends)
-        means = np.where(folded.shape.is_leaf, node_scores(facts.data, folded, shown), np.nan)
-        counts = data_phrases(facts.data, folded.nodes[at], means[at])
-    else:
-        at = folded.where(*ends)
-        counts = support_phrases(facts.tree, folded.nodes[at], shown[at])
-    nothing: Phrases = ()
-    return Coded.filled(nothing, len(folded.nodes)).put(at, counts)
+    return NodeWords(heading, _fold_notes(tree, folded, voice), values)
 
 
 def _fold_notes(tree: TreeData, folded: FoldedTree, voice: Voice) -> Coded[str]:

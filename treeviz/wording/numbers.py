@@ -82,6 +82,13 @@ def percents(shares: Array, decimals: int = 0) -> Coded[str]:
     return digits.map(lambda text: f"{text.removesuffix('.')}%")
 
 
+def rate_percents(shares: Array) -> Coded[str]:
+    """With a decimal under 10%, where whole percentages would hide a doubling."""
+    small = np.flatnonzero((shares >= 0.01) & (shares < 0.0995))
+    tenths = percents(shares[small], decimals=1).map(lambda text: text.replace(".0%", "%"))
+    return percents(shares).put(small, tenths)
+
+
 def shown_value(value: float, thresholds: list[float], precision: int | None = None) -> str:
     """A row's value, long enough to stay on its own side of the thresholds shown beside it."""
     if not math.isfinite(value):

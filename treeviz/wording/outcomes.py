@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
-from treeviz.util.text import clean, visible
+from treeviz.util.text import clean, isolated, one_line, visible
 from treeviz.wording.numbers import DIGITS, digits_to_differ, formatted, short
 from treeviz.wording.voice import PREDICTION, UNICODE_VOICE, Voice
 
@@ -40,6 +42,15 @@ def prediction_texts(
         else []
     )
     return texts.put(linear, Coded.of(_formula(tree, int(nodes[i])) for i in linear))
+
+
+def class_name(label: Any, voice: Voice = UNICODE_VOICE) -> str:
+    """A bare 1 could be taken for an amount."""
+    return (
+        voice.say("class {}", label)
+        if type(label) in (int, float)
+        else isolated(one_line(visible(label)))
+    )
 
 
 def amount_texts(

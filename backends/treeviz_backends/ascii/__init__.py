@@ -23,7 +23,7 @@ def draw(job: Job) -> Iterator[str]:
         from treeviz_backends.ascii.cells import painted
 
         return painted(job.scene(ruler, room=Page(width, math.inf)), pen)
-    diagram = job.diagram(ascii_only=pen.ascii_only)
+    diagram = job.diagram(ascii_only=pen.ascii_only, whole_tests=True)
     body = None
     if options.direction == "right":
         if options.layout or options.align_leaves:

@@ -17,9 +17,11 @@ _LEAST_ROOM = 4
 def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterator[str]:
     shape = diagram.shape
     on_path = diagram.style.map(lambda style: style.on_path).array(np.intp)
-    joint = Coded((shape.parent >= 0) * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")])
+    has_joint = (shape.parent >= 0) & diagram.heading.map(bool).array(bool)
+    joint = Coded(has_joint * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")])
     fields = {
         "marker": Coded(on_path, ["", pen.lines("▶ ")]),
+        "subject": diagram.subject,
         "edge": diagram.edge,
         "joint": joint,
         "heading": diagram.heading,
@@ -39,7 +41,7 @@ def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterato
         table = assembled(len(guides), np.array(guides, object), *(p[rows] for p in pieces), "\n")
         too_wide = np.fromiter(map(len, guides), float, len(guides)) + widths[rows] > width
         for row in np.flatnonzero(too_wide).tolist():
-            words = "".join(field[start + row] for field in fields.values())
+            words = "".join(field[start + row] for field in painted.values())
             table[row, :-1] = ""
             table[row, 0] = _wrapped(guides[row], words, not shape.is_leaf[start + row], pen, width)
         yield joined(table)

@@ -141,3 +141,12 @@ def chosen_face(font: str) -> Face:
         if face.family.lower() == font.lower():
             return face
     raise OptionError(f"the font {font!r} is not installed; name another, or a font file")
+
+
+def callers_font() -> str | None:
+    """The first family in rcParams that is installed, which the rest of their figure will have."""
+    for family in matplotlib.rcParams["font.family"]:
+        with suppress(OptionError):
+            chosen_face(family)
+            return str(family)
+    return None

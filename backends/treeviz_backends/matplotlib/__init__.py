@@ -10,9 +10,10 @@ from treeviz_backends.fonts.version import require_matplotlib
 def draw(job: Job) -> Any:
     """For the format "axes", a function that paints on the Axes that it is given."""
     require_matplotlib()
+    from treeviz_backends.fonts.faces import callers_font
     from treeviz_backends.fonts.ruler import FontRuler  # it needs a recent matplotlib
 
-    ruler = FontRuler(job.options.font)
+    ruler = FontRuler(job.options.font or (callers_font() if job.format == "axes" else None))
     # Only Axes need a Figure, and importing that takes longer than drawing most trees.
     if job.format == "axes":
         from treeviz_backends.matplotlib.figures import on_axes

@@ -1,13 +1,15 @@
 """Real artists on the caller's Axes."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Rectangle
 
-from treeviz.plugins import Coded, Job, OptionError, Page, Scene, TextRole, Texts
+from treeviz.plugins import Job, OptionError, Page, Scene, TextRole, Texts
 from treeviz_backends.fonts.faces import FaceProperties
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
@@ -21,6 +23,7 @@ class _Sized(NamedTuple):
 
 
 def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
+    page = None
     if axes is None:
         from matplotlib import pyplot  # it picks a window system, so only when it is needed
 
@@ -31,30 +34,64 @@ def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
     elif job.options.size is not None:
         raise OptionError("size does not apply with ax; the tree is fitted to the Axes")
     else:
-        holder = axes.get_figure()
-        assert holder is not None
-        box = axes.get_position(original=True).transformed(holder.transSubfigure)
-        page = Page(box.width * 72 / holder.dpi, box.height * 72 / holder.dpi, _LARGEST_ON_AXES)
+        axes.set_axis_off()  # so that a layout engine leaves no room for ticks
+        page = _page_of(axes)
         scene = job.scene(ruler, room=page)
     ruler.warn_of_missing()
-    paint(scene, ruler, axes)
+    artists = paint(scene, ruler, axes)
+    if page and job.options.font_size:
+        axes.figure.add_artist(_Refitter(job, ruler, axes, page, artists))
     return axes
 
 
-def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> None:
-    """Data coordinates are the scene's points."""
+def _page_of(axes: Axes) -> Page:
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    return _present_page(axes)
+
+
+def _present_page(axes: Axes) -> Page:
+    box = axes.get_position(original=True).transformed(axes.figure.transSubfigure)
+    return Page(
+        box.width * 72 / axes.figure.dpi, box.height * 72 / axes.figure.dpi, _LARGEST_ON_AXES
+    )
+
+
+def paint(scene: Scene, ruler: FontRuler, axes: Axes) -> list[Artist]:
+    """Data coordinates are the scene's points. It returns what it added."""
+    earlier = set(axes.get_children())
     axes.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
     axes.set_axis_off()
     axes.add_artist(
-        Rectangle((0, 0), scene.width, scene.height, facecolor=scene.background, linewidth=0)
+        Rectangle(
+            (0, 0),
+            scene.width,
+            scene.height,
+            facecolor=scene.background,
+            linewidth=0,
+            in_layout=False,
+        )
     )
-    shapes, sized = Shapes(scene), list[_Sized]()
+    shapes, sized, named = Shapes(scene), list[_Sized](), set[int]()
     for item in scene.items:
         if isinstance(item, Texts):
-            sized += _add_texts(axes, item, scene, ruler)
+            sized += _add_texts(axes, item, _node_names(item, scene, named), ruler)
         else:
             sized += (_add_patch(axes, shape) for shape in shapes.of(item))
     axes.add_artist(_Rescaler(sized))
+    return [artist for artist in axes.get_children() if artist not in earlier]
+
+
+def _node_names(texts: Texts, scene: Scene, named: set[int]) -> list[str | None]:
+    """For each line of a node's heading, or of what it has in place of one. It adds to `named`."""
+    if texts.group is None or texts.role not in (TextRole.HEADING, TextRole.BODY):
+        return [None] * len(texts.x)
+    names, groups = scene.groups.names(), texts.group.tolist()
+    found = [None if group in named else names[group] for group in groups]
+    named.update(groups)
+    return found
 
 
 def _add_patch(axes: Axes, shape: Shape) -> _Sized:
@@ -74,7 +111,9 @@ def _add_patch(axes: Axes, shape: Shape) -> _Sized:
     return _Sized(patch.set_linewidth, look.width)
 
 
-def _add_texts(axes: Axes, texts: Texts, scene: Scene, ruler: FontRuler) -> Iterator[_Sized]:
+def _add_texts(
+    axes: Axes, texts: Texts, names: Sequence[str | None], ruler: FontRuler
+) -> Iterator[_Sized]:
     # Hinting may widen a long line, and that must not move the start of a caption.
     flush_left = texts.role is TextRole.CAPTION
     look: dict[str, Any] = {
@@ -88,9 +127,6 @@ def _add_texts(axes: Axes, texts: Texts, scene: Scene, ruler: FontRuler) -> Iter
         "clip_on": True,
         "zorder": PathPatch.zorder,  # so that the order of adding is the order of painting
     }
-    names: Sequence[str | None] = [None] * len(texts.x)
-    if texts.role is TextRole.HEADING and texts.group is not None:
-        names = Coded(texts.group, scene.groups.names()).tolist()
     places = zip((texts.x - flush_left * texts.width / 2).tolist(), texts.baseline.tolist())
     for text, color, place, name in zip(texts.text.tolist(), texts.color.tolist(), places, names):
         artist = (
@@ -118,3 +154,41 @@ class _Rescaler(Artist):
             self._scale = scale
             for resize, size in self._sized:
                 resize(size * scale)
+
+
+class _Refitter(Artist):
+    """Fits the picture again when its Axes change size, so that the text keeps the size asked for.
+
+    It belongs to the figure, which draws it after the layout is settled and before any Axes.
+    """
+
+    zorder = -math.inf
+
+    def __init__(
+        self, job: Job, ruler: FontRuler, axes: Axes, page: Page, artists: list[Artist]
+    ) -> None:
+        super().__init__()
+        self._job, self._ruler, self._holder, self._page, self._artists = (
+            job,
+            ruler,
+            axes,
+            page,
+            artists,
+        )
+        self.set_in_layout(False)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Artist, ()  # a Job cannot be pickled, and the picture stands without it
+
+    def draw(self, renderer: Any) -> None:
+        axes = self._holder
+        if self._artists[0].axes is None:  # the Axes have been cleared
+            return
+        page = _present_page(axes)
+        if all(math.isclose(now, before, rel_tol=0.002) for now, before in zip(page, self._page)):
+            return
+        with suppress(OptionError):  # then the picture is scaled
+            scene, self._page = self._job.scene(self._ruler, room=page), page
+            for artist in self._artists:
+                artist.remove()
+            self._artists = paint(scene, self._ruler, axes)

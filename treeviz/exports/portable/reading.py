@@ -136,6 +136,7 @@ def read_trees(
             shares=lists.optional("shares", 2),
             support=lists.optional("support"),
             weight=lists.optional("weight", otherwise="support"),
+            impurity=lists.optional("impurity"),
             **described,
         ),
         features,

@@ -27,7 +27,15 @@ COMPARISONS = {
 # An edge's `flags` is the sum of these, for the Branches columns that are true of it.
 FLAGS = {"takes_missing": 1, "learned_missing": 2, "takes_other": 4}
 LATER_NODE_LISTS = (
-    *("short_op", "short_threshold", "float32_threshold", "weight", "encoded_column", "limits"),
+    *(
+        "short_op",
+        "short_threshold",
+        "float32_threshold",
+        "weight",
+        "impurity",
+        "encoded_column",
+        "limits",
+    ),
 )
 
 
@@ -212,5 +220,6 @@ OUTCOMES = (
     Field("support_kind", "support_kind", tokens(_SUPPORT_KINDS)),
     Field("weighted", "weighted", TRUTH),
     Field("class_weights", "class_weights", list_of(NUMBER), since=2),
+    Field("criterion", "criterion", TEXT, since=2),
     Field("linear", "linear", Codec(_write_linear, read_linear)),
 )

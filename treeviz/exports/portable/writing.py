@@ -58,6 +58,7 @@ def tree_record(tree: TreeData) -> dict[str, Any]:
         "short_threshold": _numbers(branches.short_threshold),
         "float32_threshold": _numbers(branches.float32_threshold),
         "weight": _numbers(outcomes.weight),
+        "impurity": _numbers(outcomes.impurity),
         "encoded_column": _numbers(tree.encoded_column),
         "limits": [
             [node, tokens[c], *_numbers(np.array([t]))] for node, (c, t) in branches.limits.items()

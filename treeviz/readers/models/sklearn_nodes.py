@@ -14,6 +14,12 @@ from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 
 _BITSET, _HASHED = 1, 2  # values of `split_kind`
+_CRITERIA = {
+    "squared_error": "MSE",
+    "friedman_mse": "MSE",
+    "absolute_error": "MAE",
+    "poisson": "poisson",
+}
 
 
 class Part(NamedTuple):
@@ -120,7 +126,7 @@ def side_by_side(parts: Sequence[Part], n_columns: int) -> Part:
         ),
         replace(
             all_outcomes[0],
-            **joined(all_outcomes, "values", "shares", "support"),
+            **joined(all_outcomes, "values", "shares", "support", "impurity"),
             weight=np.concatenate([outcomes.cover for outcomes in all_outcomes]),
         ),
         {number: feature for feature, number in numbers.items()},
@@ -165,8 +171,12 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
     if hasattr(model, "one_hot_encoder_"):  # RandomTreesEmbedding, whose targets are random
         numbers = np.arange(len(counts), dtype=float)[:, None]
         return Outcomes(OutcomeKind.LEAF_ID, numbers, support=counts)
-    if not hasattr(member, "classes_"):
+    if hasattr(model, "offset_"):  # an isolation forest's targets are random too
         return found
+    if not hasattr(member, "classes_"):
+        criterion = _CRITERIA.get(str(member.criterion), "impurity")
+        return replace(found, criterion=criterion, impurity=np.maximum(nodes.impurity, 0))
+    found = replace(found, criterion="entropy" * (member.criterion in ("entropy", "log_loss")))
 
     totals = value.sum(axis=2, keepdims=True)
     if np.abs(totals - 1).max() > 1e-9:  # before 1.4, these were sums of weights

@@ -1,5 +1,6 @@
 """A sheet at its natural size, in a terminal's width, or fitted to a page."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,13 +11,12 @@ from treeviz.scene.captions import Caption, header, legend
 from treeviz.scene.rulers import Ruler
 from treeviz.scene.scene import Groups, Scene
 from treeviz.util.errors import OptionError
-from treeviz.util.limits import MIN_FONT_SIZE
 from treeviz.util.text import clean
-from treeviz.views.options import Options
+from treeviz.views.options import NATURAL_TEXT, Options
 from treeviz.views.sheet.grids import Marks, MeasuredGrid, Squeeze
 from treeviz.views.sheet.parts import Sheet
 
-_FONT_SIZE = 10.0
+_LEAST_TEXT = 8.0  # points; rather than go under it, a sheet has fewer rows
 _MARGIN, _LEADING, _MOST_LEADING = 1.0, 0.45, 1.1  # ems
 _SQUEEZES = (Squeeze(34, True), Squeeze(22, True), Squeeze(22, False), Squeeze(12, False))
 _CAPTION_ROOM, _CAPTION_CELLS = 30.0, 100  # captions may be this wide, however narrow the grids
@@ -90,13 +90,12 @@ class SheetView:
     def scene(self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None) -> Scene:
         if ruler.cells and isinstance(room, Page):
             return self._in_cells(ruler, room.width)
-        if not isinstance(room, Page) and (size := self.options.page()):
-            room = Page(*size)
+        room = room if isinstance(room, Page) else self.options.page()
         if isinstance(room, Page):
             return self._on_page(ruler, room)
         trial = next(self._trials(ruler, self.n_rows))
         width = max(trial.width(is_slim=False), _CAPTION_ROOM)
-        em = self.options.font_size or _FONT_SIZE
+        em = self.options.font_size or NATURAL_TEXT
         return trial.scene(width, trial.height(width, _LEADING), _MARGIN, _LEADING, em)
 
     def _in_cells(self, ruler: Ruler, columns: float) -> Scene:
@@ -110,7 +109,7 @@ class SheetView:
 
     def _on_page(self, ruler: Ruler, page: Page) -> Scene:
         """With as many rows as stay readable, and then the largest text that leaves plots room."""
-        floor = self.options.font_size or MIN_FONT_SIZE
+        floor = self.options.font_size or _LEAST_TEXT
         largest = max(self.options.font_size or page.largest_text, floor)
         sizes = [*np.arange(largest, floor, -0.5).tolist(), floor]
         for n_rows, is_brief in [
@@ -120,14 +119,17 @@ class SheetView:
             for trial in self._trials(ruler, n_rows, is_brief):
                 comfortable = (trial.width(is_slim=True) + trial.width(is_slim=False)) / 2
                 for em in sizes:
-                    width, height = (side / em - 2 * _MARGIN for side in (page.width, page.height))
+                    width, height = (side / em - 2 * _MARGIN for side in page.bounds)
+                    if math.isinf(page.width):
+                        width = max(trial.width(is_slim=False), _CAPTION_ROOM)
                     needed = trial.width(is_slim=True) if em == floor else comfortable
                     least = _LEADING / 3 if em == floor else _LEADING
                     if needed <= width and (spare := height - trial.height(width, least)) >= 0:
+                        if math.isinf(page.height):
+                            height, spare = height - spare, 0
                         n_bands = sum(grid.n_rows for grid in trial.grids) or 1
                         leading = min(least + spare / n_bands, _MOST_LEADING)
                         return trial.scene(width, height, _MARGIN, leading, em)
-        inches = f"{page.width / 72:.3g} x {page.height / 72:.3g} inches"
         raise OptionError(
-            f"this view does not fit {inches} with {floor:g} pt text; give it more room"
+            f"this view does not fit {page} with {floor:g} pt text; give it more room"
         )

@@ -1,24 +1,25 @@
 """What a tree's subtitles and legend say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from treeviz.analysis.facts import Facts
+from treeviz.analysis.figures import Figures
 from treeviz.analysis.folding import FoldedTree, Folding, NodeKind
 from treeviz.analysis.rows import RoutedRows
-from treeviz.model.outcomes import OutcomeKind
+from treeviz.model.outcomes import OutcomeKind, SupportKind
 from treeviz.scene.captions import Key
-from treeviz.util.text import clean, counted
-from treeviz.views.tree.styles import ColorScale
+from treeviz.util.text import clean
+from treeviz.views.tree.palette import Palette
 from treeviz.wording.clauses import way_to
-from treeviz.wording.counts import support_notes
-from treeviz.wording.nodes import NodeWords
-from treeviz.wording.numbers import DIGITS, percents, short, told_apart
+from treeviz.wording.counts import support_name
+from treeviz.wording.details import Detail, Details
+from treeviz.wording.numbers import DIGITS, percents, rate_percents, told_apart
 from treeviz.wording.origin import caveat, reading_notes
-from treeviz.wording.outcomes import meaning
+from treeviz.wording.outcomes import amount_texts, class_name, meaning
 from treeviz.wording.row import row_outcome
-from treeviz.wording.voice import Voice
+from treeviz.wording.voice import PREDICTION, Voice
 
 _KEYED_CLASSES = 30
 
@@ -26,74 +27,122 @@ _KEYED_CLASSES = 30
 def subtitles(
     facts: Facts, folding: Folding, folded: FoldedTree, voice: Voice, why_folded: str
 ) -> Iterator[str]:
-    tree, root = facts.tree, folding.root
-    if warning := caveat(tree.origin):
+    tree, root, say = facts.tree, folding.root, voice.say
+    if warning := caveat(tree.origin, voice):
         yield warning
     if root:
-        yield f"From node #{tree.ids[root]}, where {way_to(facts, root, voice)}"
+        yield say("From node #{}, where {}", tree.ids[root], way_to(facts, root, voice))
     if facts.row:
-        which = "This row" if facts.row_number is None else f"Row {facts.row_number}"
-        alone = " (its path alone)" * folding.request.path_only
-        is_answer = tree.origin.stands_alone and tree.outcomes.kind.is_prediction
-        verb = "predicted" if is_answer else "this tree gives"
-        yield f"{which}{alone}: {verb} {row_outcome(tree, facts.row)}"
+        which = say("This row") if facts.row_number is None else say("Row {}", facts.row_number)
+        which += say(" (its path alone)") * folding.request.path_only
+        outcome = row_outcome(tree, facts.row, voice)
+        if tree.origin.stands_alone and tree.outcomes.kind.is_prediction:
+            yield say("{}: predicted {}", which, outcome)
+        else:
+            yield say("{}: this tree gives {}", which, outcome)
     if facts.verdict is not None:
         from treeviz.wording.model import verdict_text  # few drawings need it
 
-        yield verdict_text(facts.verdict)
-    if why_folded:
-        hidden = int(folded.n_leaves[folded.where(NodeKind.FOLDED, NodeKind.REST)].sum())
-        if hidden:
-            total = tree.shape.leaf_count[root]
-            yield f"Folded {why_folded}: {hidden:,} of {total:,} leaves are hidden"
+        yield verdict_text(facts.verdict, voice)
+    hidden = int(folded.n_leaves[folded.where(NodeKind.FOLDED, NodeKind.REST)].sum())
+    if why_folded and hidden:
+        counts = f"{hidden:,}", f"{tree.shape.leaf_count[root]:,}"
+        yield say("Folded {}: {} of {} leaves are hidden", voice.respelled(why_folded), *counts)
 
 
-def bar_keys(facts: Facts, colors: Sequence[str]) -> Iterator[Key]:
-    for label, color in list(zip(facts.class_labels, colors))[:_KEYED_CLASSES]:
-        yield Key(clean(label).replace("\n", " "), (color,), about_marks=True)
-    is_weighted = facts.tree.outcomes.only_weighted and not facts.data
-    yield Key(f"bar: {'weighted ' * is_weighted}class shares", about_marks=True)
-
-
-def node_keys(
-    facts: Facts, folded: FoldedTree, words: NodeWords, scale: ColorScale | None, voice: Voice
+def color_keys(
+    figures: Figures, palette: Palette, has_bars: bool, has_charts: bool, voice: Voice
 ) -> Iterator[Key]:
-    tree, outcomes = facts.tree, facts.tree.outcomes
-    if scale:
-        signed = outcomes.kind is OutcomeKind.CONTRIBUTION
-        low, high = told_apart(scale.low, scale.high, 3, signed)
-        yield Key(high, scale.swatches(), f"{meaning(tree)}: {low}", about_marks=True)
-    if not outcomes.kind.is_prediction or outcomes.n_outputs > 1:
-        yield Key(f"leaf: {meaning(tree)}", only_without_marks=scale is not None)
-    if facts.data:
-        yield from _data_keys(facts.data, len(folded.where(NodeKind.FOLDED, NodeKind.REST)) > 0)
-    else:
-        with_shares = any(len(phrases) > 1 for phrases in words.detail.values)
-        yield from map(Key, support_notes(tree, with_shares))
-    if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
-        yield Key("#id: open it with root=id")
-    yield from map(Key, reading_notes(tree, voice))
-
-
-def _data_keys(data: RoutedRows, is_folded: bool) -> Iterator[Key]:
-    target = data.target
-    if target and not target.classes and not np.isnan(target.values).all():
-        span = " to ".join(told_apart(np.nanmin(target.values), np.nanmax(target.values), DIGITS))
-        chart = f"chart: target ({span}) against the feature; level lines: means"
-    else:
-        chart = "chart: rows by feature value; line: threshold"
-    yield Key(chart, about_marks=True)
-    yield Key("edge width: rows", about_marks=True)
-    yield Key(f"n: rows of the data ({data.n_rows:,} in all)")
-    if stuck := len(data.routed.stuck):
-        reason = data.routed.reason(int(data.routed.stuck[0]))
-        yield Key(clean(f"{counted(stuck, 'row')} reached no leaf; in the first, {reason}"))
-    if empty := len(data.routed.binding.table.empty_rows):
-        yield Key(f"{counted(empty, 'empty row')} left out")
-    [mean] = data.mean_scores(np.zeros(1, np.intp))
-    overall = "for the unfolded tree" if is_folded else "in all"
-    if target and not np.isnan(mean):
-        if target.classes:
-            yield Key(f"{percents(np.array([mean]))[0]} right {overall}")
+    facts, scale, say = figures.facts, palette.scale, voice.say
+    has_purity = (
+        palette.is_shaded and not scale and figures.shares(np.zeros(1, np.intp)) is not None
+    )
+    if has_bars or has_purity or (has_charts and facts.data and facts.data.target):
+        for label, color in list(zip(facts.class_labels, palette.class_colors(facts)))[
+            :_KEYED_CLASSES
+        ]:
+            yield Key(clean(label).replace("\n", " "), (color,), about_marks=True)
+    if scale and scale.low < scale.high:
+        if palette.by_rate and figures.event is not None:
+            low, high = rate_percents(np.array([scale.low, scale.high])).tolist()
+            subject = say("rate of {}", class_name(facts.class_labels[figures.event], voice))
         else:
-            yield Key(f"MAE: mean absolute error ({short(mean, 3)} {overall})")
+            is_signed = figures.outcomes.kind is OutcomeKind.CONTRIBUTION
+            low, high = told_apart(scale.low, scale.high, 3, is_signed)
+            if voice.format_for(PREDICTION):
+                low, high = amount_texts(np.array([scale.low, scale.high]), voice)
+            subject = meaning(facts.tree, voice)
+        yield Key(high, scale.swatches(), f"{subject}: {low}", about_marks=True)
+    if has_bars:
+        bar = say("bar: weighted class shares") if figures.is_weighted else say("bar: class shares")
+        yield Key(bar, about_marks=True)
+    if has_purity:
+        yield Key(say("shade: purity"), about_marks=True)
+
+
+def figure_keys(
+    figures: Figures, palette: Palette, folded: FoldedTree, details: Details, voice: Voice
+) -> Iterator[Key]:
+    tree, outcomes, say = figures.tree, figures.outcomes, voice.say
+    if not outcomes.kind.is_prediction or outcomes.n_outputs > 1:
+        has_scale = palette.scale is not None and palette.scale.low < palette.scale.high
+        yield Key(say("leaf: {}", meaning(tree, voice)), only_without_marks=has_scale)
+    if palette.most_rows and len(folded.nodes) > 1:
+        kind = figures.support_kind
+        what = say("rows") if kind is SupportKind.SAMPLES else support_name(kind, voice)
+        yield Key(say("edge width: {}", what), about_marks=True)
+    if Detail.COUNT in details.at_ends and figures.counts(folded.nodes[:1]) is not None:
+        yield Key(_count_key(figures, voice))
+        if Detail.SHARE in details.at_ends and figures.support_kind is not SupportKind.COVER:
+            yield Key(say("(%): share of them all"), about_marks=True)
+    if figures.data:
+        is_folded = len(folded.where(NodeKind.FOLDED, NodeKind.REST)) > 0
+        yield from _data_keys(figures.data, Detail.CHART in details.at_splits, is_folded, voice)
+    if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
+        yield Key(say("#: the node's id"))
+    yield from (Key(note, is_needed=True) for note in reading_notes(tree, voice))
+
+
+def _count_key(figures: Figures, voice: Voice) -> str:
+    if figures.data:
+        return voice.say("n: rows of the data ({} in all)", f"{figures.data.n_rows:,}")
+    return {
+        SupportKind.SAMPLES: voice.say("n: training samples"),
+        SupportKind.COVER: voice.say("cover: sum of hessians, not a count"),
+        SupportKind.WEIGHT: voice.say("weight: total weight of training rows"),
+    }[figures.support_kind]
+
+
+def _data_keys(data: RoutedRows, has_charts: bool, is_folded: bool, voice: Voice) -> Iterator[Key]:
+    target, say = data.target, voice.say
+    if has_charts and target and not target.classes and not np.isnan(target.values).all():
+        ends = told_apart(np.nanmin(target.values), np.nanmax(target.values), DIGITS)
+        yield Key(
+            say("chart: target ({} to {}) against the feature; level lines: means", *ends),
+            about_marks=True,
+        )
+    elif has_charts:
+        yield Key(say("chart: rows by feature value"), about_marks=True)
+    if stuck := len(data.routed.stuck):
+        rows, reason = (
+            voice.counted(stuck, "{} row", "{} rows"),
+            data.routed.reason(int(data.routed.stuck[0])),
+        )
+        yield Key(clean(say("{} reached no leaf; in the first, {}", rows, reason)), is_needed=True)
+    if empty := len(data.routed.binding.table.empty_rows):
+        yield Key(voice.counted(empty, "{} empty row left out", "{} empty rows left out"))
+    if score := overall_score(data, is_folded, voice):
+        yield Key(score)
+
+
+def overall_score(data: RoutedRows, is_folded: bool, voice: Voice) -> str:
+    """Empty without a target."""
+    [mean], say = data.mean_scores(np.zeros(1, np.intp)), voice.say
+    if data.target is None or np.isnan(mean):
+        return ""
+    overall = say("for the unfolded tree") if is_folded else say("in all")
+    if data.target.classes:
+        return say("{} right {}", percents(np.array([mean]))[0], overall)
+    return say(
+        "MAE: mean absolute error ({} {})", amount_texts(np.array([mean]), voice, 3)[0], overall
+    )

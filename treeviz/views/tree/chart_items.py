@@ -39,13 +39,25 @@ class _Word(NamedTuple):
 
 
 def chart_items(interiors: Interiors) -> Iterator[Item]:
-    """Dots, then bars, then axes and thresholds, then the row's pin, then the words."""
+    """Panels, dots, bars, then axes and thresholds, then the row's pin, then the words."""
     charts, em = interiors.measured.charts, interiors.em
     if not charts:
         return
     areas = {node: _plot_area(interiors, node, chart) for node, chart in charts.items()}
     corners, sizes = np.split(np.array(list(areas.values())) * em, 2, axis=1)
-    nodes = np.array(list(charts))
+    nodes, theme = np.array(list(charts)), interiors.diagram.theme
+    # On a shaded box, the marks need a plain ground.
+    shaded = np.flatnonzero(
+        [interiors.diagram.style[node].fill != theme.split_fill for node in charts]
+    )
+    if len(shaded):
+        (x, y), (width, height) = (
+            (corners[shaded] - _RULE * em).T,
+            (sizes[shaded] + 2 * _RULE * em).T,
+        )
+        yield Rectangles(
+            x, y, width, height, filled(Coded.filled(theme.background, len(x))), nodes[shaded]
+        )
 
     owner = np.repeat(np.arange(len(charts)), [len(chart.dots) for chart in charts.values()])
     if len(owner):
@@ -86,7 +98,7 @@ def chart_items(interiors: Interiors) -> Iterator[Item]:
         (middle + BASELINE) * em,
         width * em,
         em,
-        TextRole.BODY,
+        TextRole.MARK,
         np.array([word.node for word in words]),
     )
 
@@ -109,21 +121,28 @@ def _rules(interiors: Interiors, node: int, area: _Area) -> Iterator[_Mark]:
         yield _Mark(_Area(x, y + height, width, _RULE * 0.7), theme.line, node)
     for at in chart.thresholds:
         line = _Area(x + at * width - _RULE / 2, y - 0.1, _RULE, height + 0.35)
-        yield _Mark(line, interiors.diagram.style[node].ink, node)
+        yield _Mark(line, theme.ink, node)
     if chart.row_at is not None:
         line = _Area(x + chart.row_at * width - _RULE * 0.8, y + 0.2, _RULE * 1.6, height - 0.2)
         yield _Mark(line, theme.accent, node)
 
 
 def _words(interiors: Interiors, node: int, area: _Area) -> Iterator[_Word]:
-    """Each category to the left of its bar, or the two ends of the axis under it."""
+    """Each category to the left of its bar. Or under the axis, its thresholds and its two ends."""
     chart, style = interiors.measured.charts[node], interiors.diagram.style[node]
-    texts, line = chart.categories or chart.ends, interiors.line_height
-    for rank, (text, width) in enumerate(zip(texts, interiors.measured.ruler.widths(texts))):
-        if chart.categories:
-            x, middle = area.x - 0.4 - width / 2, area.y + (rank + 0.5) * line
-        else:
-            x = area.x + area.width - width / 2 if rank else area.x + width / 2
-            middle = area.y + area.height + 0.3 + line / 2
+    ruler, line = interiors.measured.ruler, interiors.line_height
+    for rank, (text, width) in enumerate(zip(chart.categories, ruler.widths(chart.categories))):
         ink = style.note_ink if rank == chart.row_category else style.detail_ink
-        yield _Word(text, ink, x, middle, width, node)
+        yield _Word(text, ink, area.x - 0.4 - width / 2, area.y + (rank + 0.5) * line, width, node)
+
+    texts, middle = [*chart.threshold_texts, *chart.ends], area.y + area.height + 0.3 + line / 2
+    placed: list[_Word] = []
+    for rank, (text, at, width) in enumerate(
+        zip(texts, [*chart.thresholds, 0, 1], ruler.widths(texts))
+    ):
+        x = area.x + min(max(at * area.width, width / 2), area.width - width / 2)
+        is_clear = all(abs(x - other.x) > (width + other.width) / 2 + 0.5 for other in placed)
+        if text and is_clear and width <= area.width:
+            ink = style.ink if rank < len(chart.thresholds) else style.detail_ink
+            placed.append(_Word(text, ink, x, middle, width, node))
+    yield from placed

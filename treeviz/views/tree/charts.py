@@ -1,6 +1,8 @@
 """The small chart at each split: how the rows that reach it spread over its feature."""
 
 import math
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +10,14 @@ import numpy as np
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.schema import Feature
 from treeviz.model.tree import TreeData
+from treeviz.scene.rulers import Ruler
 from treeviz.util.columns import Array
 from treeviz.views.tree.styles import ChartInks
-from treeviz.wording.categories import category_name
+from treeviz.wording.categories import absence, category_name
 from treeviz.wording.dates import dates_near
-from treeviz.wording.numbers import told_apart
-from treeviz.wording.voice import UNICODE_VOICE
+from treeviz.wording.numbers import exact, told_apart
+from treeviz.wording.thresholds import feature_format
+from treeviz.wording.voice import Voice
 
 _BINS = 18
 _DOTS = 160
@@ -37,10 +41,17 @@ class Chart(NamedTuple):
     dots: Array = _NO_DOTS  # x and y
     dot_color: str = ""
     thresholds: tuple[float, ...] = ()
+    threshold_texts: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
     row_at: float | None = None  # the highlighted row's x
     categories: tuple[str, ...] = ()
     row_category: int | None = None  # its position in `categories`
+
+    def spelled(self, ruler: Ruler) -> "Chart":
+        texts, ends, names = (
+            tuple(ruler.spell(own)) for own in (self.threshold_texts, self.ends, self.categories)
+        )
+        return self._replace(threshold_texts=texts, ends=ends, categories=names)
 
 
 class _Stacks(NamedTuple):
@@ -53,8 +64,10 @@ class _Stacks(NamedTuple):
 
 
 class ChartMaker:
-    def __init__(self, tree: TreeData, data: RoutedRows, row: RoutedRows | None) -> None:
-        self.tree, self.data, self.row = tree, data, row
+    def __init__(
+        self, tree: TreeData, data: RoutedRows, row: RoutedRows | None, voice: Voice
+    ) -> None:
+        self.tree, self.data, self.row, self.voice = tree, data, row, voice
         target = data.target
         self.n_classes = len(target.classes) if target else 0
         # Rows without a class make a last group.
@@ -66,29 +79,41 @@ class ChartMaker:
             low, high = np.nanmin(target.values), np.nanmax(target.values)
             self.heights = 0.95 - 0.9 * (target.values - low) / (high - low or 1)
 
-    def chart(self, node: int, inks: ChartInks) -> Chart | None:
+    def chart(
+        self, node: int, inks: ChartInks, numbers: Mapping[int, str], answers: Mapping[int, str]
+    ) -> Chart | None:
+        """By edge, these have its threshold's text, and its word if it takes just yes or no."""
         tree, rows = self.tree, self.data.at(node)
         feature = int(tree.feature[node])
         row = self.row if self.row and len(self.row.at(node)) else None
         compared = [child for child in tree.shape.children(node) if tree.branches.compares[child]]
         values = self.data.numbers(feature)[rows] if compared else np.zeros(0)
         finite = np.isfinite(values)
+        if len(rows) and node + 1 in answers:
+            words = {
+                0: self.voice.say("no"),
+                1: self.voice.say("yes"),
+                _MISSING: absence(self.voice),
+            }
+            return self._categories(
+                values, rows, row.numbers(feature) if row else None, words.__getitem__, inks
+            )
         if finite.any():
             limits = (tree.branches.limits.get(child) for child in compared)
-            marked = {
-                *tree.edge_cuts[compared].tolist(),
-                *(each.threshold for each in limits if each),
-            }
-            cuts = np.array([cut for cut in marked if abs(cut) < 1e300])
+            marked = {each.threshold: exact(each.threshold) for each in limits if each}
+            marked |= {tree.edge_cuts[child]: numbers.get(child, "") for child in compared}
+            cuts = sorted(cut for cut in marked if abs(cut) < 1e300)
             own = float(row.numbers(feature)[0]) if row else math.nan
-            unit = tree.features[feature].time_unit
-            return self._numbers(rows[finite], values[finite], cuts, own, unit, inks)
+            chart = self._numbers(rows[finite], values[finite], np.array(cuts), own, feature, inks)
+            return chart._replace(threshold_texts=tuple(map(marked.__getitem__, cuts)))
         if len(rows) and tree.features[feature].categories:
-            return self._categories(feature, rows, row, inks)
+            name = partial(_bar_name, tree.features[feature], self.voice)
+            codes = self.data.codes(feature)[rows]
+            return self._categories(codes, rows, row.codes(feature) if row else None, name, inks)
         return None
 
     def _numbers(
-        self, rows: Array, values: Array, cuts: Array, own: float, time_unit: str, inks: ChartInks
+        self, rows: Array, values: Array, cuts: Array, own: float, feature: int, inks: ChartInks
     ) -> Chart:
         """A histogram, or with a numeric target a scatter plot."""
         shown = np.concatenate([values, cuts, [own] if math.isfinite(own) else []])
@@ -104,9 +129,14 @@ class ChartMaker:
             bars = _means(dots, thresholds, inks.line)
             dots = dots[np.linspace(0, len(dots) - 1, min(len(dots), _DOTS)).astype(np.intp)]
         row_at = (own - start) / span if math.isfinite(own) else None
-        return Chart(
-            bars, dots, inks.groups[-1], tuple(thresholds), _ends(low, high, time_unit), row_at
-        )
+        ends = self._ends(low, high, feature)
+        return Chart(bars, dots, inks.groups[-1], tuple(thresholds), ends=ends, row_at=row_at)
+
+    def _ends(self, low: float, high: float, position: int) -> tuple[str, ...]:
+        if unit := self.tree.features[position].time_unit:
+            return tuple(next(dates_near(end, unit))[0] for end in (low, high))
+        format = feature_format(self.tree, position, self.voice)
+        return (format(low), format(high)) if format else tuple(told_apart(low, high, 3))
 
     def _stacks(self, bins: Array, n_bins: int, rows: Array) -> _Stacks:
         shape = n_bins, self.n_classes + 1
@@ -131,17 +161,22 @@ class ChartMaker:
         )
 
     def _categories(
-        self, feature: int, rows: Array, row: RoutedRows | None, inks: ChartInks
+        self,
+        codes: Array,
+        rows: Array,
+        own: Array | None,
+        name: Callable[[int], str],
+        inks: ChartInks,
     ) -> Chart:
-        codes = np.nan_to_num(self.data.codes(feature)[rows], nan=_MISSING).astype(np.intp)
+        codes = np.nan_to_num(codes, nan=_MISSING).astype(np.intp)
         present, bins, counts = np.unique(codes, return_inverse=True, return_counts=True)
-        is_rows = np.isin(present, np.nan_to_num(row.codes(feature), nan=_MISSING) if row else [])
+        is_rows = np.isin(present, [] if own is None else np.nan_to_num(own, nan=_MISSING))
         kept = np.arange(len(present))
         if len(kept) > _CATEGORIES:
             kept = np.sort(np.lexsort((-counts, ~is_rows))[: _CATEGORIES - 1])
         kept = kept[np.argsort(present[kept] < 0, kind="stable")]  # missing and unseen come last
-        names = [_bar_name(self.tree.features[feature], code) for code in present[kept].tolist()]
-        names += ["others"] * (len(kept) < len(present))
+        names = list(map(name, present[kept].tolist()))
+        names += [self.voice.say("others")] * (len(kept) < len(present))
         position = np.full(len(present), len(kept))
         position[kept] = np.arange(len(kept))
         stacks = self._stacks(position[bins], len(names), rows)
@@ -150,21 +185,15 @@ class ChartMaker:
             np.column_stack([stacks.length, np.full(len(stacks.bin), 0.7 / len(names))]),
             [inks.groups[group] for group in stacks.group.tolist()],
         )
-        own = int(position[is_rows][0]) if is_rows.any() else None
-        return Chart(bars, categories=tuple(names), row_category=own)
+        at_row = int(position[is_rows][0]) if is_rows.any() else None
+        return Chart(bars, categories=tuple(names), row_category=at_row)
 
 
-def _bar_name(feature: Feature, code: int) -> str:
+def _bar_name(feature: Feature, voice: Voice, code: int) -> str:
     if code in (_MISSING, _UNSEEN):
-        return "missing" if code == _MISSING else "unseen"
-    name = category_name(feature, code, UNICODE_VOICE).replace("\n", " ")
+        return absence(voice) if code == _MISSING else voice.say("unseen")
+    name = category_name(feature, code, voice).replace("\n", " ")
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-
-
-def _ends(low: float, high: float, time_unit: str) -> tuple[str, ...]:
-    if time_unit:
-        return tuple(next(dates_near(end, time_unit))[0] for end in (low, high))
-    return tuple(told_apart(low, high, 3))
 
 
 def _means(dots: Array, thresholds: Array, color: str) -> Bars:

@@ -1,5 +1,6 @@
 """A tree's words and styles, with no units and no positions."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,9 +38,10 @@ class Diagram:
     detail: Coded[str]
     note: Coded[str]
     edge: Coded[str]
+    subject: Coded[str]  # with whole tests, what goes before each edge's words
     style: Coded[BoxStyle]
     edge_style: Coded[EdgeStyle]  # its values are in paint order
-    phrases: Coded[Phrases]  # the detail in pieces, for boxes that set them one under another
+    phrases: Coded[Phrases]  # the detail as a box has it, in pieces that may each have a line
     shares: Array | None  # each node's bar: a weight for each class
     class_colors: tuple[str, ...]
     charts: Callable[[], Mapping[int, Chart]]
@@ -57,7 +59,7 @@ class Diagram:
         columns = self.shape.parent.tolist(), self.ids.tolist(), self.shape.is_leaf.tolist()
         styles = self.style.tolist(), self.edge_style.tolist()
         return map(
-            Node, range(len(self)), *columns, self.text().tolist(), self.edge.tolist(), *styles
+            Node, range(len(self)), *columns, self.text().tolist(), self.tests().tolist(), *styles
         )
 
     def text(self, separator: str = "\n") -> Coded[str]:
@@ -67,6 +69,15 @@ class Diagram:
             if any(part.values):
                 text = text.pair(part).map(lambda both: separator.join(filter(None, both)))
         return text
+
+    def tests(self, width: float = math.inf) -> Coded[str]:
+        """Each edge's words with their subject, which has a line to itself if they pass `width`."""
+
+        def joined(both: tuple[str, str]) -> str:
+            fits = len(whole := "".join(both)) <= width or not all(both)
+            return whole if fits else f"{both[0].rstrip()}\n{both[1]}"
+
+        return self.subject.pair(self.edge).map(joined) if any(self.subject.values) else self.edge
 
     def keys(self, marks: bool) -> list[Key]:
         """The legend, for a backend that does or does not paint bars and charts."""

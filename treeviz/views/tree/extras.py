@@ -12,8 +12,8 @@ from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import isolated
 from treeviz.wording.clauses import shown_clauses
 from treeviz.wording.counts import full_counts
+from treeviz.wording.details import DetailWording
 from treeviz.wording.nodes import feature_texts
-from treeviz.wording.voice import UNICODE_VOICE
 
 
 class RuleParts(NamedTuple):
@@ -29,11 +29,12 @@ class Extras(NamedTuple):
     folding: Folding
     folded: FoldedTree
     edge_labels: Coded[str]
-    shown_values: Array
+    details: DetailWording
 
     def counts(self) -> list[str]:
         """Each node's support and class shares, in words."""
-        texts = full_counts(self.facts, self.folded, self.shown_values)
+        details = self.details
+        texts = full_counts(details.figures, self.folded.nodes, details.counts(), details.voice)
         texts[self.folded.where(NodeKind.REST)] = ""
         counts: list[str] = texts.tolist()
         return counts
@@ -54,7 +55,7 @@ class Extras(NamedTuple):
         tree, shown = self.facts.tree, self.folded.nodes
         above = tree.shape.path(int(shown[0]))[:-1]
         nodes, features = np.append(above, shown), tree.edge_feature[shown]
-        regions = shown_clauses(self.facts, nodes, UNICODE_VOICE, exact=True)
+        regions = shown_clauses(self.facts, nodes, self.details.voice, exact=True)
         start = list(next(islice(regions, len(above), None)).values())
         clauses = objects(["", *map(getitem, regions, features[1:].tolist())])
         clauses[self.folded.where(NodeKind.REST)] = ""

@@ -1,192 +1,234 @@
-"""Measuring and placing a Diagram: at its natural size, within a limit, or on a page."""
+"""A tree fitted to a page, or kept within a limit.
 
+On a page it gives up first the legend's words, then its details, then the ease of its text, and
+only then nodes.
+"""
+
+import math
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
-from functools import cache
-from itertools import product
-from typing import NamedTuple, TypeAlias
+from enum import Enum, auto
+from functools import cache, lru_cache
+from itertools import product, tee
+from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.layout.placement import (
-    Arrangement,
-    Connectors,
-    Direction,
-    Packing,
-    Placement,
-    oriented,
-    place,
-)
+from treeviz.layout.placement import Direction, Packing, oriented, place
 from treeviz.scene.canvas import CanvasLimit, Page
-from treeviz.scene.captions import Caption, header, legend
-from treeviz.scene.rulers import Ruler
+from treeviz.scene.captions import Caption
 from treeviz.util.errors import OptionError
-from treeviz.util.limits import MIN_FONT_SIZE
-from treeviz.views.options import Options
+from treeviz.views.options import NATURAL_TEXT
 from treeviz.views.tree.diagram import Diagram
-from treeviz.views.tree.measure import (
-    CELLS,
-    COMPACT,
-    ONE_LINE,
-    ROOMY,
-    WRAP,
-    Measured,
-    Spacing,
-    measure,
-)
-from treeviz.views.tree.placed import ARROW_LENGTH, PlacedCaption, TreeLayout
+from treeviz.views.tree.measure import COMPACT, ONE_LINE, ROOMY, STACKED, WRAP, Spacing
+from treeviz.views.tree.placed import PlacedCaption, TreeLayout
+from treeviz.views.tree.placing import LEGEND_SIZE, Placed, Placer
+from treeviz.views.tree.presenter import Look
 
-_FONT_SIZE = 10.0
-_MARGIN, _PAGE_MARGIN = 1.0, 0.6  # ems
-_CAPTION_ROOM = 38.0  # captions may be this wide, however narrow the tree
-_WRAPS = (WRAP, 17, 12)
+_PAGE_MARGIN = 0.6  # ems
+_SPACINGS: dict[bool | None, tuple[Spacing, ...]] = {
+    None: (ROOMY, STACKED, COMPACT, ONE_LINE),
+    True: (COMPACT, ONE_LINE),
+    False: (ROOMY,),
+}
+_WRAPS = (WRAP, 17, 12, 8)
 # Square ems. These bound how many nodes can fit, so that a huge tree is never laid out whole.
 _SMALLEST_FITTED_NODE, _SMALLEST_NATURAL_NODE = 5.0, 10.0
 _MOST_STRETCH = 1.7
 _WORTH_A_CHANGE = 1.02  # a plainer look is kept unless another's text is this much larger
+_WORTH_A_DETAIL = 1.08
+_LARGEST_LEGEND, _LEAST_OPEN_WIDTH = 0.95, 20.0
 
-FoldedTo: TypeAlias = Callable[[int], Diagram]  # from a number of nodes
+
+class Legend(Enum):
+    FULL = auto()
+    BRIEF = auto()  # the colours, and what the picture could mislead without
+    COLOURS = auto()
+
+
+class Source(NamedTuple):
+    """Makes the Diagrams to choose from."""
+
+    diagram: Callable[[Look], Diagram]
+    n_nodes: int
+    n_levels: int
 
 
 class _Trial(NamedTuple):
-    measured: Measured
-    arrangement: Arrangement
-    placement: Placement
-    font_size: float = 0
+    placed: Placed
+    font_size: float
+    level: int
 
 
-class Fitter:
-    def __init__(self, options: Options, ruler: Ruler, marks: bool) -> None:
-        self.options, self.ruler, self.marks = options, ruler, marks
+def within(placer: Placer, source: Source, limit: CanvasLimit) -> TreeLayout:
+    """At its natural size, with as many nodes as the limit allows, or else as few as can be."""
+    look = Look(why_folded=limit.reason, whole_tests=placer.options.direction == "right")
+    layout = cache(lambda budget: placer.natural(source.diagram(look._replace(budget=budget))))
+    em = placer.options.font_size or NATURAL_TEXT
+    most = min(source.n_nodes, int(limit.area / em**2 / _SMALLEST_NATURAL_NODE) + 1)
+    budget = largest_that(lambda n: limit.allows(layout(n).width, layout(n).height), most, 512)
+    return layout(max(budget, 1))
 
-    def natural(self, diagram: Diagram) -> TreeLayout:
-        """The canvas grows to hold the tree."""
-        options = self.options
-        spacing = CELLS if self.ruler.cells else COMPACT if options.compact else ROOMY
-        measured, arrangement, placement, _ = self._place(
-            self._measure(diagram, spacing, options.wrap),
-            Packing(options.layout or Packing.LEAVES),
-            Direction(options.direction or Direction.DOWN),
+
+class PageFitter:
+    def __init__(
+        self, placer: Placer, source: Source, page: Page, is_indented: bool = False
+    ) -> None:
+        self.placer, self.source, self.page, self.is_indented = placer, source, page, is_indented
+        fixed = placer.options.font_size
+        # The legend is smaller than the rest, and must be readable too.
+        least = page.least_text / (1 if placer.options.legend is False else _LARGEST_LEGEND)
+        self.floor, self.largest = fixed or least, fixed or page.largest_text
+        self.easy = min(max(page.easy_text, self.floor), self.largest)
+        # Each is worked out as far as it is read, and can be read again for another legend.
+        self._placements = lru_cache(maxsize=2)(lambda look: tee(self._place(look), 1)[0])
+
+    def layout(self) -> TreeLayout:
+        width, height = self.page.bounds
+        most = min(
+            self.source.n_nodes, int(width * height / self.floor**2 / _SMALLEST_FITTED_NODE) + 1
         )
-        width, height = placement.extent
-        if self.ruler.cells:
-            columns = np.ceil(width) + 1
-            return TreeLayout(columns, height, 1, arrangement, measured, placement, (0, 0), ())
-        above, below = self._captions(diagram, max(width, _CAPTION_ROOM))
-        inner, em = max(width, above.width, below.width), options.font_size or _FONT_SIZE
-        top = _MARGIN + above.height
-        bottom = top + height + 0.5 * bool(below.height)
-        return TreeLayout(
-            (inner + 2 * _MARGIN) * em,
-            (bottom + below.height + _MARGIN) * em,
-            em,
-            arrangement,
-            measured,
-            placement,
-            (_MARGIN + (inner - width) / 2, top),
-            (PlacedCaption(above, _MARGIN, _MARGIN), PlacedCaption(below, _MARGIN, bottom)),
-        )
+        best = self._whole_in_either_form() if most == self.source.n_nodes else None
+        return self._filling(best or self._folded(most))
 
-    def within(self, folded: FoldedTo, n_nodes: int, limit: CanvasLimit) -> TreeLayout:
-        """At its natural size, with as many nodes as the limit allows, or else as few as can be."""
-        layout = cache(lambda budget: self.natural(folded(budget)))
-        em = self.options.font_size or _FONT_SIZE
-        most = min(n_nodes, int(limit.area / em**2 / _SMALLEST_NATURAL_NODE) + 1)
-        budget = largest_that(lambda n: limit.allows(layout(n).width, layout(n).height), most, 512)
-        return layout(max(budget, 1))
+    def _whole_in_either_form(self) -> _Trial | None:
+        """On a narrow page, an indented list may keep the figures or size that a tree cannot."""
+        options, best = self.placer.options, self._whole()
+        wishes = options.layout, options.align_leaves, options.connectors, options.compact is False
+        is_fixed = any(wishes) or options.direction == "down" or options.theme == "classic"
 
-    def on_page(self, folded: FoldedTo, n_nodes: int, page: Page) -> TreeLayout:
-        """With as many nodes as stay readable, and then the largest text."""
-        floor = self.options.font_size or MIN_FONT_SIZE
-        page = page._replace(largest_text=self.options.font_size or page.largest_text)
-        most = min(n_nodes, int(page.width * page.height / floor**2 / _SMALLEST_FITTED_NODE) + 1)
+        def worth(trial: _Trial | None) -> tuple[float, bool]:
+            if trial is None:
+                return 0, False
+            return min(trial.font_size, self.easy), trial.level < max(self.source.n_levels - 1, 1)
 
-        def fits(budget: int) -> bool:
-            return any(t.font_size >= floor for t in self._trials(folded(budget), page, floor))
+        if is_fixed or not self.page.is_narrow or worth(best) == (self.easy, True):
+            return best
+        return max(best, PageFitter(self.placer, self.source, self.page, True)._whole(), key=worth)
 
-        budget = largest_that(fits, most, guess=64)
-        if not budget:
-            inches = f"{page.width / 72:.3g} x {page.height / 72:.3g} inches"
-            raise OptionError(
-                f"even folded, the tree does not fit {inches} with {floor:g} pt text; "
-                "give it more room, or show less (path_only, legend=False)"
-            )
-        trials = self._trials(folded(budget), page, floor)
-        best = next(trials)
-        for trial in trials:
-            is_much_larger = trial.font_size > best.font_size * _WORTH_A_CHANGE
-            if is_much_larger or best.font_size < floor <= trial.font_size:
+    def _whole(self) -> _Trial | None:
+        leanest = self.source.n_levels - 1
+        stages = [(0, Legend.FULL), *((level, Legend.BRIEF) for level in range(leanest + 1))]
+        best = None
+        for level, legend in [*stages, (leanest, Legend.COLOURS)]:
+            if level == 1 and not best and not self._fits(Look(level=leanest), Legend.COLOURS):
+                return None
+            trial = self._best(Look(level=level), legend)
+            if trial and trial.font_size >= self.easy:
+                return trial
+            if trial and (not best or trial.font_size > best.font_size * _WORTH_A_DETAIL):
                 best = trial
-        return self._filling(best, page)
+        return best
 
-    def _measure(self, diagram: Diagram, spacing: Spacing, wrap: int | None) -> Measured:
-        return measure(diagram, self.ruler, spacing, wrap, self.marks, self.options.wrap or WRAP)
-
-    def _captions(self, diagram: Diagram, room: float) -> tuple[Caption, Caption]:
-        return (
-            header(diagram.title, diagram.subtitles, diagram.theme, self.ruler, room),
-            legend(diagram.keys(self.marks), diagram.theme, self.ruler, room),
+    def _folded(self, most: int) -> _Trial:
+        """Since it must fold anyway, it keeps one figure in each leaf."""
+        leanest = self.source.n_levels - 1
+        for level, legend in ((max(leanest - 1, 0), Legend.BRIEF), (leanest, Legend.COLOURS)):
+            if trial := self._most_that_fits(Look(most, "to fit the page", level), legend):
+                return trial
+        raise OptionError(
+            f"even folded, the tree does not fit {self.page} with {self.placer.options.font_size or self.page.least_text:g} pt text; "
+            "give it more room, or show less (path_only, legend=False)"
         )
 
-    def _place(self, measured: Measured, packing: Packing, direction: Direction) -> _Trial:
-        diagram, spacing, cells = measured.diagram, measured.spacing, self.ruler.cells
-        themed = Connectors.STRAIGHT if diagram.theme.straight_edges else Connectors.SQUARE
-        connectors = Connectors.SQUARE if cells else Connectors(self.options.connectors or themed)
-        thickening = 0 if cells else max(style.width for style in diagram.edge_style.values) - 0.1
-        arrangement = Arrangement(
-            packing,
-            direction,
-            connectors,
-            align_leaves=bool(self.options.align_leaves),
-            gap=spacing.gap[direction is Direction.RIGHT],
-            fork=spacing.fork * (1.8 if connectors is Connectors.STRAIGHT else 1) + thickening,
-            stem=spacing.stem + ARROW_LENGTH * (diagram.theme.arrows and not cells),
-        )
-        placement = place(diagram.shape, measured.boxes, measured.labels, arrangement)
-        return _Trial(measured, arrangement, placement)
+    def _most_that_fits(self, look: Look, legend: Legend) -> _Trial | None:
+        most = look.budget or 1
+        budget = largest_that(lambda n: self._fits(look._replace(budget=n), legend), most, guess=64)
+        return self._best(look._replace(budget=budget), legend) if budget else None
 
-    def _trials(self, diagram: Diagram, page: Page, floor: float) -> Iterator[_Trial]:
+    def _fits(self, look: Look, legend: Legend) -> bool:
+        return any(True for _ in self._trials(look, legend))
+
+    def _best(self, look: Look, legend: Legend) -> _Trial | None:
+        best = None
+        for trial in self._trials(look, legend):
+            best = best or trial
+            is_much_larger = trial.font_size > best.font_size * _WORTH_A_CHANGE
+            if is_much_larger or best.font_size < self.easy <= trial.font_size:
+                best = trial
+            if best.font_size >= self.largest:
+                break
+        return best
+
+    def _trials(self, look: Look, legend: Legend) -> Iterator[_Trial]:
+        """Those that can be read."""
+        for placed in copy(self._placements(look)):
+            diagram = placed.measured.diagram
+            keys = (
+                k
+                for k in diagram.legend
+                if legend is Legend.FULL or k.swatches or (k.is_needed and legend is Legend.BRIEF)
+            )
+            measured = placed.measured._replace(diagram=replace(diagram, legend=tuple(keys)))
+            if size := self._font_size(placed := placed._replace(measured=measured)):
+                yield _Trial(placed, size, look.level)
+
+    def _place(self, look: Look) -> Iterator[Placed]:
         """Every choice that the user left open, the plainest first."""
-        options = self.options
-        spacings = {None: (ROOMY, COMPACT, ONE_LINE), True: (COMPACT, ONE_LINE), False: (ROOMY,)}
+        options = self.placer.options
+        spacings = _SPACINGS[options.compact]
         directions = [Direction(options.direction)] if options.direction else list(Direction)
-        packings = [Packing(options.layout)] if options.layout else list(Packing)
-        for spacing in spacings[options.compact]:
-            tried = None
-            for wrap in (options.wrap,) if options.wrap else _WRAPS:
-                measured = self._measure(diagram, spacing, wrap)
-                sizes = measured.boxes.tobytes() + measured.labels.tobytes()
-                if sizes == tried:
-                    continue
-                tried = sizes
-                for direction, packing in product(directions, packings):
-                    trial = self._place(measured, packing, direction)
-                    yield trial._replace(font_size=self._font_size(trial, page, floor))
+        packings = [Packing(options.layout)] if options.layout else [Packing.LEAVES, Packing.TIDY]
+        if self.is_indented:
+            directions, packings, spacings = (
+                [Direction.RIGHT],
+                [Packing.INDENTED],
+                (COMPACT, ONE_LINE),
+            )
+        for spacing, direction in product(spacings, directions):
+            diagram, tried = (
+                self.source.diagram(look._replace(whole_tests=direction is Direction.RIGHT)),
+                None,
+            )
+            for wrap in (
+                (options.wrap,) if options.wrap else (2 * WRAP,) * self.is_indented + _WRAPS
+            ):
+                measured = self.placer.measure(diagram, spacing, wrap)
+                if tried != (tried := measured.boxes.tobytes() + measured.labels.tobytes()):
+                    yield from (self.placer.place(measured, each, direction) for each in packings)
 
-    def _font_size(self, trial: _Trial, page: Page, floor: float) -> float:
-        width, height = (length + 2 * _PAGE_MARGIN for length in trial.placement.extent)
-        size = min(page.largest_text, page.width / width, page.height / height)
-        while size >= floor:
-            room = page.width / size - 2 * _PAGE_MARGIN
-            above, below = self._captions(trial.measured.diagram, room)
-            allowed = page.height / (height + above.height + below.height)
+    def _captions(self, diagram: Diagram, room: float, em: float) -> tuple[Caption, Caption]:
+        legend_size = min(max(LEGEND_SIZE, self.page.least_text / em), _LARGEST_LEGEND)
+        return self.placer.captions(diagram, room, legend_size)
+
+    def _font_size(self, placed: Placed) -> float:
+        """0 if it would be under the floor."""
+        width, height = (length + 2 * _PAGE_MARGIN for length in placed.placement.extent)
+        page_width, page_height = self.page.bounds
+        size = min(self.largest, page_width / width, page_height / height)
+        while size >= self.floor:
+            room = self._inner_width(placed, size)
+            above, below = self._captions(placed.measured.diagram, room, size)
+            allowed = page_height / (height + above.height + below.height)
             if allowed >= size and max(above.width, below.width) <= room:
                 return size
             # Smaller text needs fewer lines of legend, so the answer may lie above `allowed`.
-            size = max(min(allowed, size * 0.999), size * 0.96, floor if size > floor else 0)
+            size = max(
+                min(allowed, size * 0.999), size * 0.96, self.floor if size > self.floor else 0
+            )
         return 0
 
-    def _filling(self, trial: _Trial, page: Page) -> TreeLayout:
+    def _inner_width(self, placed: Placed, em: float) -> float:
+        if math.isinf(self.page.width):
+            return max(placed.placement.extent[0], _LEAST_OPEN_WIDTH)
+        return self.page.width / em - 2 * _PAGE_MARGIN
+
+    def _filling(self, trial: _Trial) -> TreeLayout:
         """Room to spare goes into the gaps, so that the tree fills its page."""
-        measured, tight, placement, em = trial
-        shape = measured.diagram.shape
-        width, height = (side / em - 2 * _PAGE_MARGIN for side in (page.width, page.height))
-        above, below = self._captions(measured.diagram, width)
+        (measured, tight, placement), em, _ = trial
+        shape, width = measured.diagram.shape, self._inner_width(trial.placed, em)
+        above, below = self._captions(measured.diagram, width, em)
+        height = self.page.height / em - 2 * _PAGE_MARGIN
+        if math.isinf(height):
+            height = above.height + placement.extent[1] + below.height
         room = np.array([width, height - above.height - below.height])
         across, along = oriented(np.array(placement.extent), tight.direction)
         spare_across, spare_along = oriented(room * 0.96 - placement.extent, tight.direction).clip(
             0
         )
+        # An indented list is read as text, so it is not stretched sideways.
+        spare_along *= tight.packing is not Packing.INDENTED
         per_level = min(spare_along / max(shape.depth.max(), 1), along * (_MOST_STRETCH - 1), 2.5)
         arrangement = replace(
             tight,
@@ -200,9 +242,17 @@ class Fitter:
             PlacedCaption(above, _PAGE_MARGIN, _PAGE_MARGIN),
             PlacedCaption(below, _PAGE_MARGIN, _PAGE_MARGIN + height - below.height),
         )
+        page_width = (
+            self.page.width if math.isfinite(self.page.width) else (width + 2 * _PAGE_MARGIN) * em
+        )
+        page_height = (
+            self.page.height
+            if math.isfinite(self.page.height)
+            else (height + 2 * _PAGE_MARGIN) * em
+        )
         origin = left, top + above.height
         return TreeLayout(
-            page.width, page.height, em, arrangement, measured, placement, origin, captions
+            page_width, page_height, em, arrangement, measured, placement, origin, captions
         )
 
 

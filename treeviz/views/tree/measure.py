@@ -14,7 +14,9 @@ from treeviz.views.tree.diagram import Diagram
 
 WRAP = 28
 CHART_GAP = 0.35
-_SHORT_DETAIL = 12
+_SHORT_DETAIL, _WIDEST_DETAIL = 12, 44
+_NARROWEST_LABEL = 12  # so that fitting a page never parts a sign from its number
+_JUNCTION = 0.5  # the side of a split that has nothing to show
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Spacing:
 
 ROOMY = Spacing((0.65, 0.36), (0.25, 0.08), (0.75, 0.55), fork=1.45, stem=0.45, bar=0.5)
 COMPACT = Spacing((0.4, 0.05), (0.24, 0.0), (0.35, 0.2), 1.0, 0.3, 0.34, True, chart=(7.0, 2.3))
+STACKED = replace(COMPACT, padding=(0.3, 0.1), gap=(0.3, 0.2), inline=False)
 ONE_LINE = replace(COMPACT, padding=(0.4, 0.03), gap=(0.35, 0.17), bar=2.9, bar_beside=True)
 CELLS = Spacing((2, 1), (0, 0), (2, 2), fork=1, stem=0)
 INLINE_GAP = 0.55
@@ -87,13 +90,18 @@ def measure(
     split_at: int = WRAP,
 ) -> Measured:
     width = wrap or WRAP
-    if not spacing.inline and max(map(len, diagram.detail.values)) > _SHORT_DETAIL:
-        diagram = replace(diagram, detail=diagram.phrases.map("\n".join))
-    heading, edge = (
-        _block(text, ruler, width, split_at) for text in (diagram.heading, diagram.edge)
+    is_long = max(map(len, diagram.detail.values)) > min(_SHORT_DETAIL, width)
+    diagram = replace(
+        diagram,
+        detail=diagram.phrases.map(("\n" if is_long and not spacing.inline else ", ").join),
+        edge=diagram.tests(width),
+        subject=Coded.filled("", len(diagram)),
     )
+    heading = _block(diagram.heading, ruler, width, split_at)
+    edge = _block(diagram.edge, ruler, max(width, min(split_at, _NARROWEST_LABEL)), split_at)
     detail, note = (
-        _block(text, ruler, max(width, WRAP), WRAP) for text in (diagram.detail, diagram.note)
+        _block(text, ruler, max(width, _WIDEST_DETAIL), WRAP)
+        for text in (diagram.detail, diagram.note)
     )
     for block in (heading, detail, note, edge):
         block.sizes[:, 1] *= ruler.line_height  # known only now that the ruler has seen all text
@@ -103,20 +111,23 @@ def measure(
         text_sizes = np.column_stack([sizes[..., 0].sum(axis=0) + gaps, sizes[..., 1].max(axis=0)])
     else:
         text_sizes = np.column_stack([sizes[..., 0].max(axis=0), sizes[..., 1].sum(axis=0)])
-    text_sizes = np.maximum(text_sizes, [1, ruler.line_height])
+    is_blank = ~text_sizes.any(axis=1) & ~diagram.shape.is_leaf & (not ruler.cells)
+    text_sizes = np.maximum(text_sizes, [1, ruler.line_height]) * ~is_blank[:, None]
 
     boxes = text_sizes.copy()
     has_bar: Array = np.zeros(len(diagram), bool)
     if marks and diagram.shares is not None:
         has_bar = np.count_nonzero(diagram.shares, axis=1) > 0
         if spacing.bar_beside:
-            boxes[has_bar, 0] += spacing.bar
+            boxes[has_bar] = np.maximum(
+                boxes[has_bar] + [spacing.bar, 0], [0, ruler.line_height * 0.7]
+            )
         else:
             boxes[has_bar] = np.maximum(boxes[has_bar], [2.5, 0]) + np.array([0, spacing.bar])
     charts, heights = {}, {}
     for node, chart in (diagram.charts() if marks else {}).items():
-        charts[node] = chart = chart._replace(categories=tuple(ruler.spell(chart.categories)))
-        words = ruler.widths(chart.categories or chart.ends)
+        charts[node] = chart = chart.spelled(ruler)
+        words = ruler.widths(chart.categories or chart.ends + chart.threshold_texts[:1])
         needed = words.max() + spacing.chart[0] * 0.6 if chart.categories else words.sum() + 1.5
         heights[node] = (
             len(chart.categories) * ruler.line_height or spacing.chart[1] + ruler.line_height + 0.4
@@ -125,7 +136,9 @@ def measure(
             max(boxes[node, 0], spacing.chart[0], needed),
             boxes[node, 1] + CHART_GAP + heights[node],
         )
-    boxes += 2 * np.array(spacing.padding)
+    boxes = np.where(
+        boxes.any(axis=1, keepdims=True), boxes + 2 * np.array(spacing.padding), _JUNCTION
+    )
     if diagram.theme.split_outline is not Outline.ROUND and not ruler.cells:
         boxes += 0.3  # room for the teeth and the curved sides
     labels = edge.sizes + 2 * np.array(spacing.label_padding) * (edge.sizes[:, 1:] > 0)

@@ -1,36 +1,56 @@
 """From the facts about a tree to a Diagram: folded, worded and styled."""
 
-from collections.abc import Mapping
-from functools import cache, partial
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from treeviz.analysis.edges import observe_edges
-from treeviz.analysis.facts import Facts
+from treeviz.analysis.figures import Figures
 from treeviz.analysis.folding import FoldedTree, Folding, FoldRequest, NodeKind
-from treeviz.model.predictions import predictions_at
 from treeviz.scene.captions import Key
-from treeviz.scene.themes import THEMES
 from treeviz.util.columns import Array, Coded
-from treeviz.util.text import clean, counted
-from treeviz.views.options import NodeInfo, Options
-from treeviz.views.tree.captions import bar_keys, node_keys, subtitles
+from treeviz.util.text import clean, isolated
+from treeviz.views.options import Options
+from treeviz.views.tree.captions import color_keys, figure_keys, subtitles
 from treeviz.views.tree.charts import Chart, ChartMaker
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.extras import Extras
+from treeviz.views.tree.own_labels import own_labels
+from treeviz.views.tree.palette import Palette
+from treeviz.views.tree.shedding import detail_levels
 from treeviz.views.tree.styles import Emphasis, Styler
-from treeviz.wording.counts import Phrases
+from treeviz.wording.details import Detail, Details, DetailWording
 from treeviz.wording.edges import EdgeLabels, edge_labels
-from treeviz.wording.nodes import NodeWords, node_words
+from treeviz.wording.nodes import NodeWords, feature_texts, node_words
 from treeviz.wording.row import row_values
 from treeviz.wording.voice import Voice
 
 
+class Look(NamedTuple):
+    """One of the ways to show a tree that fitting a page chooses from."""
+
+    budget: int | None = None  # of nodes
+    why_folded: str = ""
+    level: int = 0  # of detail, from the fullest
+    whole_tests: bool = False  # each edge names its feature, in place of the split above it
+
+
+class _Worded(NamedTuple):
+    """What all the Looks at one number of nodes share."""
+
+    folded: FoldedTree
+    words: NodeWords
+    edges: EdgeLabels
+    details: DetailWording
+    charts: Callable[[], Mapping[int, Chart]]
+
+
 class Presenter:
-    def __init__(self, facts: Facts, options: Options) -> None:
-        self.facts, self.options = facts, options
-        self.theme = THEMES[options.theme or "default"]
+    def __init__(self, figures: Figures, palette: Palette, options: Options) -> None:
+        self.figures, self.facts, self.options = figures, figures.facts, options
         request = FoldRequest(
             options.root,
             options.max_depth,
@@ -38,46 +58,76 @@ class Presenter:
             bool(options.merge),
             bool(options.path_only),
         )
-        self.folding = Folding(facts, request)
-        self.styler = Styler(facts, self.theme, options.class_colors)
+        self.folding, self.styler = Folding(self.facts, request), Styler(figures, palette)
+        self.levels = detail_levels(options.details, figures)
+        self._worded = lru_cache(maxsize=4)(self._word)
 
-    def diagram(self, voice: Voice, budget: int | None = None, why_folded: str = "") -> Diagram:
-        """With at most `budget` nodes; `why_folded` tells the reader why that was needed."""
-        facts, tree, folded = self.facts, self.facts.tree, self.folding.to(budget)
-        words, emphasis = node_words(facts, folded, voice), self._emphasis(folded)
-        observed = observe_edges(
-            tree, folded.nodes[1:], facts.shown_rows, with_grain=bool(facts.data)
+    def diagram(self, voice: Voice, look: Look) -> Diagram:
+        facts, tree, styler = self.facts, self.facts.tree, self.styler
+        worded, details = self._worded(voice, look.budget), self.levels[look.level]
+        folded, words, edges, wording, _ = worded
+        (phrases, detail), heading, note = wording.words(details), words.heading, words.note
+        subject = Coded.filled("", len(folded.nodes))
+        if look.whole_tests:
+            heading, subject = (
+                _without_features(worded, detail, voice, look.level > 0),
+                _subjects(worded),
+            )
+        if self.options.label:
+            own = own_labels(self.options.label, wording, words.heading, detail)
+            at, texts = list(own), Coded.of(own.values())
+            heading, detail = heading.put(at, texts), detail.put(at, texts.map(lambda _: ""))
+            phrases = phrases.put(at, texts.map(lambda _: ()))
+        if facts.row:
+            note = self._with_row_values(worded, look.whole_tests, voice)
+
+        edge, shares, emphasis = (
+            _edge_column(worded, voice),
+            self._bars(folded, details),
+            self._emphasis(folded),
         )
-        edges = edge_labels(observed, voice)
-        edge = self._edge_column(folded, edges)
-        heading, phrases = self._relabelled(folded, words)
-        shares = self._shares(folded)
-        n_rows = facts.data.totals(folded.nodes) if facts.data else None
         keys = chain(
-            bar_keys(facts, self.styler.class_colors) if shares is not None else (),
-            node_keys(facts, folded, words, self.styler.scale, voice),
-            map(Key, edges.notes),
+            color_keys(
+                self.figures,
+                styler.palette,
+                shares is not None,
+                Detail.CHART in details.at_splits,
+                voice,
+            ),
+            figure_keys(self.figures, styler.palette, folded, details, voice),
+            (Key(note, is_needed=True) for note in edges.notes),
         )
-        leaves = counted(tree.n_leaves, "leaf", "leaves")
+        leaves = voice.counted(tree.n_leaves, "{} leaf", "{} leaves")
         return Diagram(
             shape=folded.shape,
             ids=tree.ids[folded.nodes],
             heading=heading,
-            detail=phrases.map(", ".join),
-            note=self._with_row_values(folded, words.note, edges, voice),
+            detail=detail,
+            note=note,
             edge=edge,
-            style=self.styler.boxes(folded.kind, words.values, emphasis),
-            edge_style=self.styler.edges(emphasis, n_rows),
+            subject=subject,
+            style=styler.boxes(folded, words.values, emphasis),
+            edge_style=styler.edges(emphasis, self.figures.counts(folded.nodes)),
             phrases=phrases,
             shares=shares,
-            class_colors=self.styler.class_colors,
-            charts=cache(partial(self._charts, folded, emphasis)),
+            class_colors=styler.class_colors,
+            charts=worded.charts if Detail.CHART in details.at_splits else dict,
             title=clean(self.options.title or ""),
-            subtitles=tuple(subtitles(facts, self.folding, folded, voice, why_folded)),
+            subtitles=tuple(subtitles(facts, self.folding, folded, voice, look.why_folded)),
             legend=() if self.options.legend is False else tuple(keys),
-            theme=self.theme,
-            description=f"Decision tree with {leaves} and depth {tree.depth}",
-            extras=Extras(facts, self.folding, folded, edge, words.values),
+            theme=styler.theme,
+            description=voice.say("Decision tree with {} and depth {}", leaves, tree.depth),
+            extras=Extras(facts, self.folding, folded, edge, wording),
+        )
+
+    def _word(self, voice: Voice, budget: int | None) -> _Worded:
+        facts, folded = self.facts, self.folding.to(budget)
+        words = node_words(facts, folded, voice)
+        observed = observe_edges(facts.tree, folded.nodes[1:], facts.shown_rows, bool(facts.data))
+        edges = edge_labels(observed, voice)
+        charts = cache(partial(self._charts, folded, edges, voice))
+        return _Worded(
+            folded, words, edges, DetailWording(self.figures, folded, words.values, voice), charts
         )
 
     def _emphasis(self, folded: FoldedTree) -> Array:
@@ -85,70 +135,77 @@ class Presenter:
             return np.full(len(folded.nodes), Emphasis.NORMAL)
         return np.where(self.folding.on_path[folded.nodes], Emphasis.ON_PATH, Emphasis.QUIET)
 
-    @staticmethod
-    def _edge_column(folded: FoldedTree, edges: EdgeLabels) -> Coded[str]:
-        n_nodes, rests = len(folded.nodes), folded.where(NodeKind.REST)
-        column = Coded.filled("", n_nodes).put(np.arange(1, n_nodes), edges.text)
-        return column.put(rests, Coded.of(f"{n:,} more" for n in folded.n_branches[rests].tolist()))
-
-    def _with_row_values(
-        self, folded: FoldedTree, notes: Coded[str], edges: EdgeLabels, voice: Voice
-    ) -> Coded[str]:
-        if self.facts.row is None:
-            return notes
-        steps = np.flatnonzero(self.folding.on_path[folded.nodes])
-        splits, thresholds = steps[:-1], edges.threshold[steps[1:] - 1]
+    def _with_row_values(self, worded: _Worded, whole_tests: bool, voice: Voice) -> Coded[str]:
+        """Each goes with the name of its feature: in the split, or after the edge out of it."""
+        assert self.facts.row is not None
+        nodes, edges = worded.folded.nodes, worded.edges
+        steps = np.flatnonzero(self.folding.on_path[nodes])
+        splits, taken = steps[:-1], steps[1:] - 1
         values = row_values(
-            self.facts.tree, self.facts.row, folded.nodes[splits], thresholds, voice
+            self.facts.tree, self.facts.row, nodes[splits], edges.threshold[taken], voice
         )
-        return notes.put(splits, Coded.of(voice.say("row's value: {}", value) for value in values))
+        values = list(map(edges.only_value.get, taken.tolist(), values))
+        notes = Coded.of(voice.say("row's value: {}", value) for value in values)
+        return worded.words.note.put(steps[1:] if whole_tests else splits, notes)
 
-    def _shares(self, folded: FoldedTree) -> Array | None:
-        """With data, splits have charts in place of bars."""
-        data, own = self.facts.data, self.facts.tree.outcomes.row_shares
-        if data:
-            shares = data.class_counts(folded.nodes)
-        elif own is None or self.theme.plain_leaves:
-            shares = None
-        else:
-            shares = own if len(folded.nodes) == len(own) else own[folded.nodes]
-        unbarred = folded.where(NodeKind.REST, *[NodeKind.SPLIT] * bool(data))
-        if shares is not None and len(unbarred):
-            shares = shares.copy()
-            shares[unbarred] = 0
+    def _bars(self, folded: FoldedTree, details: Details) -> Array | None:
+        """A split that has a chart needs no bar."""
+        data = self.facts.data
+        if Detail.BAR not in details.at_ends or (self.styler.theme.plain_leaves and not data):
+            return None
+        shares, has_charts = (
+            self.figures.shares(folded.nodes),
+            data and Detail.CHART in details.at_splits,
+        )
+        if shares is not None:
+            shares[folded.where(NodeKind.REST, *[NodeKind.SPLIT] * bool(has_charts))] = 0
         return shares
 
-    def _charts(self, folded: FoldedTree, emphasis: Array) -> Mapping[int, Chart]:
+    def _charts(self, folded: FoldedTree, edges: EdgeLabels, voice: Voice) -> Mapping[int, Chart]:
         if self.facts.data is None:
             return {}
-        maker = ChartMaker(self.facts.tree, self.facts.data, self.facts.row)
+        maker, emphasis = (
+            ChartMaker(self.facts.tree, self.facts.data, self.facts.row, voice),
+            self._emphasis(folded),
+        )
         inks = cache(partial(self.styler.chart_inks, maker.n_classes))
+        numbers = dict(zip(folded.nodes[1:].tolist(), edges.number))
+        answers = dict(
+            zip(folded.nodes[1:][list(edges.only_value)].tolist(), edges.only_value.values())
+        )
         charts = {
-            at: maker.chart(int(folded.nodes[at]), inks(Emphasis(emphasis[at])))
+            at: maker.chart(int(folded.nodes[at]), inks(Emphasis(emphasis[at])), numbers, answers)
             for at in folded.where(NodeKind.SPLIT).tolist()
         }
         return {at: chart for at, chart in charts.items() if chart}
 
-    def _relabelled(
-        self, folded: FoldedTree, words: NodeWords
-    ) -> tuple[Coded[str], Coded[Phrases]]:
-        """The user's callback replaces a heading and detail; notes about folds and the row stay."""
-        tree, label = self.facts.tree, self.options.label
-        if label is None:
-            return words.heading, words.detail
-        heading, detail = words.heading.tolist(), words.detail.tolist()
-        support, predictions = tree.outcomes.support, predictions_at(tree, folded.nodes).tolist()
-        for at in np.flatnonzero(folded.kind != NodeKind.REST).tolist():
-            node, is_leaf = folded.nodes[at], bool(folded.kind[at] == NodeKind.LEAF)
-            info = NodeInfo(
-                id=int(tree.ids[node]),
-                depth=int(tree.shape.depth[node]),
-                is_leaf=is_leaf,
-                feature=None if is_leaf else tree.features[tree.feature[node]].name,
-                prediction=predictions[at] if is_leaf else None,
-                support=None if support is None else float(support[node]),
-                text="\n".join(filter(None, (heading[at], ", ".join(detail[at])))),
-            )
-            if (text := label(info)) is not None:
-                heading[at], detail[at] = clean(text), ()
-        return Coded.of(heading), Coded.of(detail)
+
+def _edge_column(worded: _Worded, voice: Voice) -> Coded[str]:
+    folded = worded.folded
+    n_nodes, rests = len(folded.nodes), folded.where(NodeKind.REST)
+    column = Coded.filled("", n_nodes).put(np.arange(1, n_nodes), worded.edges.text)
+    counts = folded.n_branches[rests].tolist()
+    return column.put(rests, Coded.of(voice.say("{} more", f"{count:,}") for count in counts))
+
+
+def _subjects(worded: _Worded) -> Coded[str]:
+    folded, tree = worded.folded, worded.details.figures.tree
+    n_nodes, rests = len(folded.nodes), folded.where(NodeKind.REST)
+    names = feature_texts(tree, tree.shape.parent[folded.nodes[1:]]).map(isolated)
+    subjects = names.pair(worded.edges.joint.put(rests - 1, Coded.filled(": ", len(rests)))).map(
+        "".join
+    )
+    return Coded.filled("", n_nodes).put(np.arange(1, n_nodes), subjects)
+
+
+def _without_features(
+    worded: _Worded, detail: Coded[str], voice: Voice, is_lean: bool
+) -> Coded[str]:
+    """The root keeps its feature if it has nothing else to say, and room is no object."""
+    folded, splits = worded.folded, worded.folded.where(NodeKind.SPLIT)
+    blank = splits if is_lean else splits[1:]
+    heading = worded.words.heading.put(blank, Coded.filled("", len(blank)))
+    if is_lean or not (len(splits) and detail[0]):
+        return heading
+    whose = voice.say("these rows") if folded.nodes[0] else voice.say("all rows")
+    return heading.put([0], Coded.of([whose]))

@@ -1,26 +1,21 @@
 """The colours and line widths of nodes and edges."""
 
-from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.facts import Facts
-from treeviz.analysis.folding import NodeKind
-from treeviz.model.naming import list_order
-from treeviz.model.outcomes import OutcomeKind
-from treeviz.model.tree import TreeData
-from treeviz.scene.colors import mix, parse_color, ramp, readable
+from treeviz.analysis.figures import Figures
+from treeviz.analysis.folding import FoldedTree, NodeKind
+from treeviz.scene.colors import mix, ramp, readable
 from treeviz.scene.outlines import Outline
-from treeviz.scene.themes import Theme
-from treeviz.util.cells import Matcher
 from treeviz.util.columns import Array, Coded
-from treeviz.util.errors import OptionError, listed, quoted
+from treeviz.views.tree.palette import Palette
 
 _STEPS = 24  # of a colour scale
+_PURITY_STEPS, _PUREST = 6, 1.6  # a pure node has this many times the theme's tint
 _LINE = 0.1
-_WIDEST = 0.6
+_WIDEST = 0.5
 
 
 class Emphasis(IntEnum):
@@ -53,89 +48,75 @@ class ChartInks(NamedTuple):
     line: str
 
 
-class ColorScale(NamedTuple):
-    stops: tuple[str, ...]
-    low: float
-    high: float
+class _Shade(NamedTuple):
+    """None is for what a node does not have."""
 
-    def swatches(self) -> tuple[str, ...]:
-        return tuple(ramp(self.stops, step / 11) for step in range(12))
-
-
-def _class_colors(facts: Facts, theme: Theme, own: Any) -> tuple[str, ...]:
-    tree, labels = facts.tree, facts.class_labels
-    originals = tree.classes_and_names[0] if labels else ()
-    colors = [theme.class_color(position) for position in range(len(labels))]
-    if own is None:
-        return tuple(colors)
-    if not labels:
-        raise OptionError("class_colors is for classifiers, and this tree predicts numbers")
-    if isinstance(own, Mapping):
-        matchers = Matcher(labels), Matcher(originals)
-        for label, color in own.items():
-            codes = [int(code) for m in matchers if (code := m.code(label, True)) >= 0]
-            if not codes:
-                raise OptionError(
-                    f"class_colors names {quoted(label)}; the classes are {listed(labels)}"
-                )
-            colors[codes[0]] = parse_color(color)
-        return tuple(colors)
-    given = [] if isinstance(own, str) or not isinstance(own, Iterable) else list(own)
-    order = tree.outcomes.listed_order or list_order(originals, len(given), tree.inputs.hand_made)
-    if max(order) >= len(given):
-        raise OptionError(f"class_colors needs a colour for each of {listed(labels)}")
-    colors[: len(order)] = (parse_color(given[position]) for position in order)
-    return tuple(colors)
-
-
-def _color_scale(tree: TreeData, theme: Theme) -> ColorScale:
-    numbers = tree.outcomes.values[tree.shape.is_leaf, 0]
-    numbers = numbers[np.isfinite(numbers)]
-    low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
-    if tree.outcomes.kind is OutcomeKind.CONTRIBUTION:
-        return ColorScale(theme.signed, -max(-low, high), max(-low, high))
-    return ColorScale(theme.rising, low, high)
+    class_position: int | None
+    step: int | None  # on the colour scale, or of that class's purity
 
 
 class Styler:
-    def __init__(self, facts: Facts, theme: Theme, own_colors: Any) -> None:
-        outcomes = facts.tree.outcomes
-        self.theme, self.by_class = theme, outcomes.is_class
-        self.class_colors = _class_colors(facts, theme, own_colors)
-        self.colored = not theme.plain_leaves and outcomes.n_outputs == 1
-        self.colored &= outcomes.kind is not OutcomeKind.LEAF_ID
-        self._scale = _color_scale(facts.tree, theme)
+    def __init__(self, figures: Figures, palette: Palette) -> None:
+        self.figures, self.palette, self.theme = figures, palette, palette.theme
+        self.class_colors = palette.class_colors(figures.facts)
 
-    @property
-    def scale(self) -> ColorScale | None:
-        """What the legend must show, if the leaves are shaded by their numbers."""
-        varies = self.colored and not self.by_class and self._scale.low < self._scale.high
-        return self._scale if varies else None
+    def boxes(self, folded: FoldedTree, shown: Array, emphasis: Array) -> Coded[BoxStyle]:
+        """`shown` is each node's class position or number; NaN where it shows no prediction."""
+        classes, steps = (
+            np.nan_to_num(own, nan=-1).astype(np.intp) + 1 for own in self._shades(folded, shown)
+        )
+        shades = Coded(classes, [None, *range(len(self.class_colors))]).pair(
+            Coded(steps, [None, *range(_STEPS + 1)])
+        )
+        roles = Coded(folded.kind, list(NodeKind)).pair(Coded(emphasis, list(Emphasis)))
+        return shades.pair(roles).map(lambda both: self._box(_Shade(*both[0]), *both[1]))
 
-    def boxes(self, kind: Array, values: Array, emphasis: Array) -> Coded[BoxStyle]:
-        """`values` is each node's class code or number; NaN where it shows no prediction."""
-        known = np.isfinite(values) & self.colored
-        steps, (_, low, high) = values[known], self._scale
-        if not self.by_class:
-            spread = (steps - low) / (high - low) if high > low else np.full(len(steps), 0.5)
-            steps = np.rint(np.clip(spread, 0, 1) * _STEPS)
-        n_tones = len(self.class_colors) if self.by_class else _STEPS + 1
-        no_tone: Coded[int | None] = Coded.filled(None, len(kind))
-        tones = no_tone.put(np.flatnonzero(known), Coded(steps.astype(np.intp), range(n_tones)))
-        roles = Coded(kind, list(NodeKind)).pair(Coded(emphasis, list(Emphasis)))
-        return tones.pair(roles).map(lambda both: self._box(both[0], *both[1]))
+    def _shades(self, folded: FoldedTree, shown: Array) -> tuple[Array, Array]:
+        figures, scale, none = self.figures, self.palette.scale, np.full(len(shown), np.nan)
+        is_split, is_rest = folded.kind == NodeKind.SPLIT, folded.kind == NodeKind.REST
+        if not self.palette.is_shaded:
+            return none, none
+        # One colour on every leaf would only draw the eye from the rates.
+        classes = shown if figures.outcomes.is_class and not figures.only_rates_differ else none
+        if scale is not None:
+            own = (
+                figures.rates(folded.nodes) if self.palette.by_rate else figures.means(folded.nodes)
+            )
+            own = none if own is None else np.where(is_rest, np.nan, own)
+            values = own if self.palette.by_rate else np.where(is_split, own, shown)
+            values = np.where(np.isfinite(values), values, np.nan)
+            spread = (
+                (values - scale.low) / (scale.high - scale.low)
+                if scale.high > scale.low
+                else values * 0 + 0.5
+            )
+            return classes, np.rint(np.clip(spread, 0, 1) * _STEPS)
+        shares = figures.shares(folded.nodes)
+        if shares is None:
+            return classes, none
+        classes = np.where(is_split & shares.any(axis=1), shares.argmax(axis=1), classes)
+        own = shares[np.arange(len(shares)), np.nan_to_num(classes).astype(np.intp)]
+        even = 1 / max(shares.shape[1], 2)
+        purity = np.rint(np.clip((own - even) / (1 - even), 0, 1) * _PURITY_STEPS)
+        return classes, purity * (_STEPS // _PURITY_STEPS) + classes * 0
 
-    def _box(self, tone: int | None, kind: NodeKind, emphasis: Emphasis) -> BoxStyle:
-        theme, hides = self.theme, kind in (NodeKind.FOLDED, NodeKind.REST)
+    def _box(self, shade: _Shade, kind: NodeKind, emphasis: Emphasis) -> BoxStyle:
+        theme, scale, hides = (
+            self.theme,
+            self.palette.scale,
+            kind in (NodeKind.FOLDED, NodeKind.REST),
+        )
         fill, stroke, width = theme.split_fill, theme.line, _LINE
-        if tone is not None and self.by_class:
-            stroke, width = self.class_colors[tone], _LINE * 1.2
-            fill = mix(theme.background, stroke, theme.tint)
-        elif tone is not None:
-            fill = ramp(self._scale.stops, tone / _STEPS)
-            stroke = mix(fill, theme.ink, 0.35)
+        color = None if shade.class_position is None else self.class_colors[shade.class_position]
+        if scale and shade.step is not None:
+            fill = ramp(scale.stops, shade.step / _STEPS)
+        elif color and not scale:
+            strength = 1 if shade.step is None else _PUREST * shade.step / _STEPS
+            fill = mix(theme.background, color, theme.tint * strength)
+        if kind is not NodeKind.SPLIT and (color or shade.step is not None):
+            stroke, width = color or mix(fill, theme.ink, 0.6), _LINE * 1.3
         if hides:
-            fill, stroke = mix(theme.background, fill, 0.45), mix(stroke, theme.ink, 0.25)
+            stroke = mix(stroke, theme.ink, 0.25)
         ink = theme.ink
         if emphasis is Emphasis.ON_PATH:
             stroke, width = theme.accent, _LINE * 2
@@ -156,8 +137,9 @@ class Styler:
     def edges(self, emphasis: Array, counts: Array | None) -> Coded[EdgeStyle]:
         steps = np.zeros(len(emphasis), np.intp)
         if counts is not None:
-            steps = np.rint(counts / max(counts[1:].max(initial=0), 1) * _STEPS).astype(np.intp)
-        widths = Coded(np.minimum(steps, _STEPS), range(_STEPS + 1))
+            shares = np.nan_to_num(counts / (self.palette.most_rows or 1)).clip(0, 1)
+            steps = np.rint(shares * _STEPS).astype(np.intp)
+        widths = Coded(steps, range(_STEPS + 1))
         styles = widths.pair(Coded(emphasis, list(Emphasis))).map(lambda both: self._edge(*both))
         # The highlighted path comes last, so that it is painted over the edges that it shares.
         order = np.argsort([style.on_path for style in styles.values], kind="stable")

@@ -3,48 +3,59 @@
 from functools import cache, partial
 
 from treeviz.analysis.facts import Facts
+from treeviz.analysis.figures import Figures
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.rulers import Ruler
 from treeviz.scene.scene import Scene
+from treeviz.scene.themes import THEMES
 from treeviz.views.options import Options
 from treeviz.views.tree.diagram import Diagram
-from treeviz.views.tree.fitting import Fitter
+from treeviz.views.tree.fitting import PageFitter, Source, within
 from treeviz.views.tree.flatten import flatten
+from treeviz.views.tree.palette import Palette
 from treeviz.views.tree.placed import TreeLayout
-from treeviz.views.tree.presenter import Presenter
+from treeviz.views.tree.placing import Placer
+from treeviz.views.tree.presenter import Look, Presenter
 from treeviz.views.voices import voice_for
 
 _LARGEST_WITH_CHARTS = 13.0  # points; beyond this, room is better spent on the charts
 
 
 class TreeView:
-    def __init__(self, facts: Facts, options: Options) -> None:
-        self.options, self.presenter = options, Presenter(facts, options)
+    def __init__(self, figures: Figures, palette: Palette, options: Options) -> None:
+        self.options, self.presenter = options, Presenter(figures, palette, options)
         self._voice = cache(partial(voice_for, options))
         self._diagram = cache(self.presenter.diagram)
 
-    def diagram(self, ascii_only: bool = False) -> Diagram:
-        return self._diagram(self._voice(ascii_only))
+    @staticmethod
+    def of(facts: Facts, options: Options) -> "TreeView":
+        figures = Figures(facts, options.event)
+        palette = Palette([figures], THEMES[options.theme or "default"], options.class_colors)
+        return TreeView(figures, palette, options)
+
+    def diagram(self, ascii_only: bool = False, whole_tests: bool = False) -> Diagram:
+        return self._diagram(self._voice(ascii_only), Look(whole_tests=whole_tests))
 
     def layout(
         self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None, ascii_only: bool
     ) -> TreeLayout:
-        fitter, n_nodes = Fitter(self.options, ruler, marks), self.presenter.folding.most_nodes
+        placer, presenter = Placer(self.options, ruler, marks), self.presenter
+        n_nodes = presenter.folding.most_nodes
 
-        def folded(why: str, budget: int) -> Diagram:
-            if budget >= n_nodes:
-                return self.diagram(ascii_only)
-            return self._diagram(self._voice(ascii_only), budget, why)
+        def diagram(look: Look) -> Diagram:
+            if (look.budget or n_nodes) >= n_nodes:
+                look = look._replace(budget=None, why_folded="")
+            return self._diagram(self._voice(ascii_only), look)
 
-        if not isinstance(room, Page) and (size := self.options.page()):
-            room = Page(*size)
+        source = Source(diagram, n_nodes, len(presenter.levels))
+        room = room if isinstance(room, Page) else self.options.page() or room
         if isinstance(room, Page):
             if self.options.data is not None and marks:
                 room = room._replace(largest_text=min(room.largest_text, _LARGEST_WITH_CHARTS))
-            return fitter.on_page(partial(folded, "to fit the page"), n_nodes, room)
+            return PageFitter(placer, source, room).layout()
         if room is None:
-            return fitter.natural(self.diagram(ascii_only))
-        return fitter.within(partial(folded, room.reason), n_nodes, room)
+            return placer.natural(diagram(Look(whole_tests=self.options.direction == "right")))
+        return within(placer, source, room)
 
     def scene(self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None) -> Scene:
         return flatten(self.layout(ruler, marks, room, ascii_only=False))

@@ -1,0 +1,204 @@
+"""The figures that a node gives under its heading."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.analysis.figures import Figures
+from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores
+from treeviz.model.outcomes import SupportKind
+from treeviz.util.columns import Array, Coded
+from treeviz.util.errors import OptionError
+from treeviz.wording.counts import Phrases, named_amounts
+from treeviz.wording.numbers import formatted, percents, rate_percents
+from treeviz.wording.outcomes import amount_texts, class_name
+from treeviz.wording.voice import Voice
+
+
+class Detail(StrEnum):
+    COUNT = "count"
+    SHARE = "share"
+    RATE = "rate"
+    IMPURITY = "impurity"
+    GINI = "gini"
+    ENTROPY = "entropy"
+    ID = "id"
+    BAR = "bar"
+    CHART = "chart"
+
+
+class Details(NamedTuple):
+    at_splits: frozenset[Detail]
+    at_ends: frozenset[Detail]  # leaves, and nodes that stand for hidden ones
+
+
+class DetailWords(NamedTuple):
+    """Each node's details, in two forms."""
+
+    lines: Coded[Phrases]  # for a box, where a share stands in brackets after its count
+    running: Coded[str]  # for a line of text
+
+
+class _Size(NamedTuple):
+    lines: Phrases = ()
+    running: Phrases = ()
+
+
+class DetailWording:
+    def __init__(self, figures: Figures, folded: FoldedTree, shown: Array, voice: Voice) -> None:
+        """`shown` is the class or the number that each node shows as its prediction, or NaN."""
+        self.figures, self.folded, self.shown, self.voice = figures, folded, shown, voice
+        self.nodes, self.is_split = folded.nodes, folded.kind == NodeKind.SPLIT
+
+    def words(self, details: Details) -> DetailWords:
+        is_end = ~self.is_split & (self.folded.kind != NodeKind.REST)
+
+        def asked(detail: Detail) -> Array:
+            return np.where(
+                self.is_split, detail in details.at_splits, is_end & (detail in details.at_ends)
+            )
+
+        before = [self._rates(asked(Detail.RATE)), self._means(asked(Detail.RATE))]
+        after = [self._scores(asked(Detail.RATE) & is_end)]
+        for detail in (Detail.IMPURITY, Detail.GINI, Detail.ENTROPY):
+            after.append(self._impurities(asked(detail), detail))
+        at = np.flatnonzero(
+            asked(Detail.ID) & np.isin(self.folded.kind, (NodeKind.SPLIT, NodeKind.LEAF))
+        )
+        after.append(
+            self._column(at, Coded.of(f"#{id}" for id in self.figures.tree.ids[self.nodes[at]]))
+        )
+
+        sizes = self._sizes(asked(Detail.COUNT), asked(Detail.SHARE))
+        around = self._together(before).pair(self._together(after)).pair(sizes)
+        pieces = [(first, size, last) for (first, last), size in around.values]
+        return DetailWords(
+            Coded(around.codes, [first + size.lines + last for first, size, last in pieces]),
+            Coded(
+                around.codes,
+                [", ".join(first + size.running + last) for first, size, last in pieces],
+            ),
+        )
+
+    def counts(self) -> Coded[str]:
+        """Each node's count, and with data how right it is, as the start of a tooltip."""
+        everyone = self.folded.kind != NodeKind.REST
+        counts = self._sizes(everyone, np.zeros_like(everyone)).map(
+            lambda size: "".join(size.lines)
+        )
+        scores = self._scores(everyone) if self.figures.data else None
+        return self._together([counts, scores]).map(", ".join)
+
+    def _together(self, columns: Sequence[Coded[str] | None]) -> Coded[Phrases]:
+        found: Coded[Phrases] = Coded.filled((), len(self.nodes))
+        for column in filter(None, columns):
+            found = found.pair(column).map(lambda both: both[0] + (both[1],) * bool(both[1]))
+        return found
+
+    def _column(self, at: Array, texts: Coded[str]) -> Coded[str] | None:
+        return Coded.filled("", len(self.nodes)).put(at, texts) if len(at) else None
+
+    def _where_known(
+        self, wanted: Array, figure: Callable[[Array], Array | None]
+    ) -> tuple[Array, Array]:
+        values = figure(self.nodes[wanted]) if wanted.any() else None
+        if values is None:
+            return np.zeros(0, np.intp), np.zeros(0)
+        return np.flatnonzero(wanted)[~np.isnan(values)], values[~np.isnan(values)]
+
+    def _rates(self, wanted: Array) -> Coded[str] | None:
+        figures, voice = self.figures, self.voice
+        at, rates = self._where_known(wanted, figures.rates)
+        if figures.event is None:
+            return None
+        name = class_name(figures.facts.class_labels[figures.event], voice)
+        name = voice.say("{} by weight", name) if figures.is_weighted else name
+        return self._column(
+            at, rate_percents(rates).map(lambda rate: voice.say("{0} {1}", rate, name))
+        )
+
+    def _means(self, wanted: Array) -> Coded[str] | None:
+        at, means = self._where_known(wanted & self.is_split, self.figures.means)
+        if not len(at):
+            return None
+        distinct, codes = np.unique(means, return_inverse=True)
+        word = self.voice.say("median") if self.figures.has_medians else self.voice.say("mean")
+        return self._column(
+            at, Coded(codes, [f"{word} {text}" for text in amount_texts(distinct, self.voice)])
+        )
+
+    def _scores(self, wanted: Array) -> Coded[str] | None:
+        """How right the predictions are. For the training rows, a rate says that already."""
+        figures, say = self.figures, self.voice.say
+        if figures.data:
+            scores = node_scores(figures.data, self.folded, self.shown)
+            at = np.flatnonzero(wanted & ~np.isnan(scores))
+            if figures.data.target and figures.data.target.classes:
+                return self._column(
+                    at, percents(scores[at]).map(lambda share: say("{} right", share))
+                )
+            errors = amount_texts(np.round(scores[at], 12), self.voice, 3)
+            return self._column(at, Coded.of(say("MAE {}", error) for error in errors))
+        at = np.flatnonzero(wanted & ~np.isnan(self.shown))
+        shares = figures.shares(self.nodes[at]) if figures.event is None else None
+        if shares is None:
+            return None
+        right = shares[np.arange(len(at)), self.shown[at].astype(np.intp)]
+        texts = percents(right[is_mixed := right < 1 - 1e-12]).map(
+            lambda share: say("{} right", share)
+        )
+        return self._column(
+            at[is_mixed],
+            texts.map(lambda text: say("{} by weight", text)) if figures.is_weighted else texts,
+        )
+
+    def _impurities(self, wanted: Array, detail: Detail) -> Coded[str] | None:
+        if not wanted.any():
+            return None
+        criterion = self.figures.criterion if detail is Detail.IMPURITY else str(detail)
+        if self.figures.impurity(self.nodes[:1], criterion) is None:
+            raise OptionError(
+                f"this tree has no {detail} to show; that needs its rows, as data and target"
+            )
+        at, values = self._where_known(wanted, partial(self.figures.impurity, criterion=criterion))
+        name = self.voice.say("entropy") if criterion == "entropy" else criterion
+        texts = formatted(values.round(12), self.voice.precision or 3)
+        return self._column(at, Coded.of(f"{name}={text}" for text in texts))
+
+    def _sizes(self, with_count: Array, with_share: Array) -> Coded[_Size]:
+        figures, sizes = self.figures, Coded.filled(_Size(), len(self.nodes))
+        counts, totals = figures.counts(self.nodes), figures.counts(np.zeros(1, np.intp))
+        if counts is None or totals is None:
+            return sizes
+        # A cover is no number of rows, and the root's share says nothing.
+        with_share = (
+            with_share
+            & (self.nodes > 0)
+            & (totals[0] > 0)
+            & (figures.support_kind is not SupportKind.COVER)
+        )
+        for has_count, has_share in ((True, True), (True, False), (False, True)):
+            at = np.flatnonzero((with_count == has_count) & (with_share == has_share))
+            if not len(at):
+                continue
+            amounts, codes = np.unique(counts[at], return_inverse=True)
+            texts = named_amounts(figures.support_kind, amounts, self.voice)
+            shares = rate_percents(amounts / (totals[0] or 1)).tolist()
+            size = partial(_size, self.voice)
+            sizes = sizes.put(
+                at,
+                Coded(codes, [size(t * has_count, s * has_share) for t, s in zip(texts, shares)]),
+            )
+        return sizes
+
+
+def _size(voice: Voice, count: str, share: str) -> _Size:
+    if not share:
+        return _Size((count,), (count,))
+    of_rows = voice.say("{} of rows", share)
+    return (
+        _Size((f"{count} ({share})",), (count, of_rows)) if count else _Size((of_rows,), (of_rows,))
+    )
