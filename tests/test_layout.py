@@ -8,6 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 
 import treeviz
 from support import (
+    WATERMELON,
     assert_clear,
     chain,
     crossed,
@@ -149,3 +150,27 @@ def test_tidy_spreads_small_siblings_evenly():
 def test_tidy_is_no_wider_than_dot_for_the_same_boxes(model):
     placed = layout_of(model(), layout="tidy")
     assert placed.placement.extent[0] * placed.font_size <= width_in_dot(placed)
+
+
+@pytest.mark.parametrize("direction", ["down", "right"])
+def test_a_classic_edge_is_one_straight_arrow_with_its_label_at_the_middle(direction):
+    data = WATERMELON.with_suffix(".csv")
+    for options in ({}, {"data": data, "target": "类别"}, {"size": "slide"}):
+        placed = layout_of(WATERMELON, theme="classic", direction=direction, **options)
+        edges, heads = placed.edges(), placed.arrowheads()
+        tails, tips = edges[:, :1], edges[:, -1:]
+        (dx, dy), (x, y) = (tips - tails).T, (np.hstack([edges, heads.base[:, None]]) - tails).T
+        np.testing.assert_allclose(dx * y, dy * x, atol=1e-6)
+        middles = placed.labels[1:, :2] + placed.labels[1:, 2:] / 2
+        np.testing.assert_allclose(middles, (tails + tips)[:, 0] / 2, atol=0.05)
+        widths = [style.width * placed.font_size for style in placed.diagram.edge_style.tolist()]
+        assert (
+            np.hypot(*(heads.corners[:, 1] - heads.corners[:, 2]).T) > 2 * np.array(widths[1:])
+        ).all()
+        assert_clear(placed)
+
+
+def test_a_split_too_wide_for_straight_edges_bends_them():
+    placed = layout_of({"k": {f"value {i}": i for i in range(120)}}, theme="classic")
+    assert placed.arrangement.connectors == "slanted"
+    assert_clear(placed)

@@ -222,10 +222,7 @@ def test_data_on_a_nested_dict_and_on_regression():
         {"sky": ["sun", "rain", "rain", "fog"], "wind": "weak", "y": ["go", "go", "stay", "go"]}
     )
     text = treeviz.render(SKY, data=table, target="y", direction="right")
-    assert (
-        "weak → go (50% stay, n=2, 50% of rows, 50% right)" in text
-        and "1 row reached no leaf" in text
-    )
+    assert "weak → go (50% stay, n=2, 50% of rows)" in text and "1 row reached no leaf" in text
     assert layout_of(SKY, data=table, target="y").measured.charts[0].categories == (
         "sun",
         "rain",

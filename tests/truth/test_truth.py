@@ -193,7 +193,9 @@ def check_figures_of_data(trial, depth):
             error = np.abs(case.target[rows] - shown).mean()
             assert float(found[1]) == pytest.approx(error, rel=0.01, abs=abs(shown) * 1e-3 + 1e-9)
         else:
-            assert case.target is None or node.children or not len(rows)
+            assert (
+                case.target is None or node.children or not len(rows) or "% class" in node.details
+            )
 
 
 def check_figures_of_training(trial, depth):

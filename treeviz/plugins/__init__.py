@@ -20,17 +20,17 @@ from treeviz.util.text import isolated
 from treeviz.views.options import CONTENT, GEOMETRY, PICTURE, SCENE, Options
 from treeviz.views.tree.diagram import Diagram, Node
 from treeviz.views.tree.flatten import edge_paint, flatten
-from treeviz.views.tree.placed import ARROW_LENGTH, TreeLayout
+from treeviz.views.tree.placed import Arrowheads, TreeLayout, arrow_length
 from treeviz.views.tree.styles import BoxStyle, EdgeStyle
 
 __all__ = [
-    "ARROW_LENGTH",
     "CONTENT",
     "CORNER",
     "GEOMETRY",
     "PICTURE",
     "SCENE",
     "Array",
+    "Arrowheads",
     "Backend",
     "BoxStyle",
     "Branch",
@@ -72,6 +72,7 @@ __all__ = [
     "TreevizError",
     "TreevizWarning",
     "Wrapper",
+    "arrow_length",
     "channels",
     "edge_paint",
     "flatten",

@@ -28,6 +28,7 @@ class Paths(NamedTuple):
     paint: Paint
     starts: tuple[int, ...] = (0,)  # the points at which the pen is put down afresh
     caps_line: float = 0  # the width of a line that ends at the first point, if one does
+    joins: Array | None = None  # for each path, the groups that it leads from and to
     group: None = None
 
 

@@ -62,7 +62,9 @@ class DetailWording:
             )
 
         before = [self._rates(asked(Detail.RATE)), self._means(asked(Detail.RATE))]
-        after = [self._scores(asked(Detail.RATE) & is_end)]
+        # Of two classes, the rate says how right a leaf is too.
+        is_binary = self.figures.event is not None and len(self.figures.facts.class_labels) == 2
+        after = [None if is_binary else self._scores(asked(Detail.RATE) & is_end)]
         for detail in (Detail.IMPURITY, Detail.GINI, Detail.ENTROPY):
             after.append(self._impurities(asked(detail), detail))
         at = np.flatnonzero(
@@ -131,7 +133,7 @@ class DetailWording:
         )
 
     def _scores(self, wanted: Array) -> Coded[str] | None:
-        """How right the predictions are. For the training rows, a rate says that already."""
+        """How right the predictions are."""
         figures, say = self.figures, self.voice.say
         if figures.data:
             scores = node_scores(figures.data, self.folded, self.shown)
@@ -143,7 +145,7 @@ class DetailWording:
             errors = amount_texts(np.round(scores[at], 12), self.voice, 3)
             return self._column(at, Coded.of(say("MAE {}", error) for error in errors))
         at = np.flatnonzero(wanted & ~np.isnan(self.shown))
-        shares = figures.shares(self.nodes[at]) if figures.event is None else None
+        shares = figures.shares(self.nodes[at])
         if shares is None:
             return None
         right = shares[np.arange(len(at)), self.shown[at].astype(np.intp)]

@@ -7,7 +7,6 @@ import numpy as np
 from graphviz.quoting import quote
 
 from treeviz.plugins import (
-    ARROW_LENGTH,
     Array,
     BoxStyle,
     Coded,
@@ -17,6 +16,7 @@ from treeviz.plugins import (
     Outline,
     Ruler,
     TreeLayout,
+    arrow_length,
     is_wide,
 )
 from treeviz_backends.text_tables import assembled, joined, numerals
@@ -58,8 +58,11 @@ def _box_attributes(style: BoxStyle, em: float) -> dict[str, str]:
     }
 
 
-def _edge_attributes(style: EdgeStyle, em: float) -> dict[str, str]:
-    return {"color": style.color, "fontcolor": style.ink, "penwidth": f"{style.width * em:.3g}"}
+def _edge_attributes(style: EdgeStyle, em: float, has_arrow: bool) -> dict[str, str]:
+    found = {"color": style.color, "fontcolor": style.ink, "penwidth": f"{style.width * em:.3g}"}
+    return (
+        found | {"arrowsize": f"{arrow_length(style.width) * em / 10:.3g}"} if has_arrow else found
+    )
 
 
 def _differences(looks: list[dict[str, str]], usual: dict[str, str]) -> Array:
@@ -79,7 +82,6 @@ def _graph(layout: TreeLayout, family: str, pinned: bool) -> graphviz.Digraph:
     graph.edge_attr.update(
         font,
         arrowhead="normal" if theme.arrows else "none",
-        arrowsize=f"{ARROW_LENGTH * em / 10:.3g}",
     )
     if pinned:
         graph.graph_attr["layout"] = "nop2"
@@ -103,7 +105,9 @@ def source(layout: TreeLayout, family: str, pinned: bool) -> Iterator[str]:
     diagram, em = layout.diagram, layout.font_size
     graph = _graph(layout, family, pinned)
     box_looks = [_box_attributes(style, em) for style in diagram.style.values]
-    edge_looks = [_edge_attributes(style, em) for style in diagram.edge_style.values]
+    edge_looks = [
+        _edge_attributes(style, em, diagram.theme.arrows) for style in diagram.edge_style.values
+    ]
     usual_box = box_looks[np.bincount(diagram.style.codes).argmax()]
     usual_edge = edge_looks[np.bincount(diagram.edge_style.codes).argmax()]
     graph.node_attr.update(usual_box)
@@ -157,8 +161,8 @@ def _points(layout: TreeLayout, points: Array) -> Array:
 def _route(layout: TreeLayout, rows: slice) -> tuple[Array | str, ...]:
     """Two splines, so that the line stops for the label."""
     points, labels = layout.edges(rows.start, rows.stop), layout.labels[rows]
-    arrowhead = layout.arrowhead
-    line_end = points[:, -1] + (arrowhead.base if arrowhead else 0)
+    heads = layout.arrowheads(rows.start, rows.stop)
+    line_end = heads.base if heads else points[:, -1]
     label_centre = labels[:, :2] + labels[:, 2:] / 2
     text = _points(layout, np.concatenate([points, np.stack([line_end, label_centre], 1)], 1))
     *to_label, after_label, tip, end, label = (text[..., 0] + "," + text[..., 1]).T
@@ -170,6 +174,6 @@ def _route(layout: TreeLayout, rows: slice) -> tuple[Array | str, ...]:
         '" pos="',
         *first,
         ";",
-        *(("e,", tip, " ") if arrowhead else ()),
+        *(("e,", tip, " ") if heads else ()),
         *second,
     )

@@ -33,10 +33,14 @@ class Canvas {
       group.querySelector(".label").setAttribute("transform", `translate(${label[0] - box[0]} ${label[1] - box[1]})`);
       if (model.size[node] > 1) this.showFold(node, group);
       if (edge) {
-        const fromTip = (offset) => edge[5].map((value, axis) => value + offset[axis]);
-        const end = model.arrowhead ? fromTip(model.arrowhead.lineEnd) : edge[5];
-        lines[model.edgeStyle[node]] += `M${edge[0]}L${edge.slice(1, 4).join(" ")}M${edge[4]}L${end}`;
-        if (model.arrowhead) tips[model.edgeStyle[node]] += `M${model.arrowhead.corners.map(fromTip).join(" ")}z`;
+        const style = model.edgeStyle[node];
+        const { arrow } = model.edgeStyles[style];
+        const [[x, y], [tipX, tipY]] = edge.slice(4);
+        const angle = Math.atan2(y - tipY, x - tipX);
+        const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+        const fromTip = ([back, aside]) => [tipX + back * cos - aside * sin, tipY + back * sin + aside * cos];
+        lines[style] += `M${edge[0]}L${edge.slice(1, 4).join(" ")}M${edge[4]}L${arrow ? fromTip(arrow.lineEnd) : edge[5]}`;
+        if (arrow) tips[style] += `M${arrow.corners.map(fromTip).join(" ")}z`;
       }
     }
     // The styles come in paint order.

@@ -113,7 +113,8 @@ function placeNodes(model, nodes) {
     });
     return group.map((key) => most[key]);
   };
-  const lead = largest(labelAlong).map((length, i) => (i ? length + arrangement.fork + arrangement.stem : 0));
+  const straight = arrangement.connectors === "straight";
+  const lead = largest(labelAlong).map((length, i) => (i ? (straight ? 0 : length) + arrangement.fork + arrangement.stem : 0));
   const badge = (node) => (model.size[node] > 1 && !model.open[node] ? badgeSize(model, node)[Number(down)] : 0);
   const taken = boxAlong.map((own, i) => own + badge(nodes[i]));
   const length = arrangement.layered ? largest(taken) : taken;
@@ -126,7 +127,7 @@ function placeNodes(model, nodes) {
   const boxStart = start.map((own, i) => (arrangement.align_leaves && isLeaf(i) ? baseline : own));
   if (arrangement.align_leaves) bottom = bottom.map((own, i) => (isLeaf(i) ? Infinity : own));
 
-  const breadth = boxAcross.map((own, i) => Math.max(own, labelAcross[i]));
+  const breadth = boxAcross.map((own, i) => Math.max(own, labelAcross[i] * (straight ? 2 : 1)));
   const needs = breadth.map((own) => own + arrangement.gap);
   const centres = arrangement.packing === "tidy" ? tidyLayout(parent, needs, bottom) : leavesLayout(parent, needs);
   const least = centres.reduce((low, centre, i) => Math.min(low, centre - breadth[i] / 2), Infinity);
@@ -135,6 +136,14 @@ function placeNodes(model, nodes) {
   const point = (a, b) => (down ? [a, b] : [b, a]).map((value) => value * model.em);
   const spots = nodes.map((node, i) => {
     const [above, forkStart, labelEnd] = [parent[i], start[i] - lead[i], start[i] - arrangement.stem];
+    const box = point(across[i], boxStart[i] + boxAlong[i] / 2);
+    if (straight && i) {
+      const tail = [across[above], boxStart[above] + boxAlong[above]];
+      const step = [across[i] - tail[0], boxStart[i] - tail[1]];
+      const hidden = Math.min(labelAcross[i] / Math.max(Math.abs(step[0]), 1e-9), labelAlong[i] / step[1]) * 0.505;
+      const at = (share) => point(tail[0] + share * step[0], tail[1] + share * step[1]);
+      return { node, box, label: at(0.5), edge: [0, 0, 0, 0.5 - hidden, 0.5 + hidden, 1].map(at) };
+    }
     const turns = arrangement.connectors === "square" ? [0.55, 0.55] : [0, 1];
     const edge = i && [
       point(across[above], boxStart[above] + boxAlong[above]),
@@ -144,7 +153,6 @@ function placeNodes(model, nodes) {
       point(across[i], labelEnd),
       point(across[i], boxStart[i]),
     ];
-    const box = point(across[i], boxStart[i] + boxAlong[i] / 2);
     return { node, box, label: point(across[i], labelEnd - labelAlong[i] / 2), edge };
   });
   const reach = (end) => nodes.reduce((most, _, i) => Math.max(most, end(i)), 0);

@@ -6,7 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.plugins import Array, Coded, Diagram, TextRole, Texts, TreeLayout, edge_paint, flatten
+from treeviz.plugins import (
+    Array,
+    Arrowheads,
+    Coded,
+    Diagram,
+    TextRole,
+    Texts,
+    TreeLayout,
+    arrow_length,
+    edge_paint,
+    flatten,
+)
 from treeviz_backends.svg.elements import by_group, elements, paint_attributes
 from treeviz_backends.text_tables import assembled
 
@@ -19,7 +30,7 @@ _PARTS = 3
 
 def payload(layout: TreeLayout, unwrapped: Diagram) -> dict[str, Any]:
     diagram, arrangement, em = layout.diagram, layout.arrangement, layout.font_size
-    rules, arrowhead = diagram.extras.rule_parts(), layout.arrowhead
+    rules = diagram.extras.rule_parts()
     strings = _node_strings(layout, rules.clause).encode()
     ends = np.flatnonzero(np.frombuffer(strings, np.uint8) == ord(_END_OF_PART))
     heading, edge = (
@@ -47,19 +58,27 @@ def payload(layout: TreeLayout, unwrapped: Diagram) -> dict[str, Any]:
         "count": len(diagram),
         "em": em,
         "arrangement": {**vars(arrangement), "layered": arrangement.layered},
-        "arrowhead": arrowhead
-        and {"corners": arrowhead.corners.tolist(), "lineEnd": arrowhead.line_end.tolist()},
         "columns": list(columns),
         "numbers": _packed(np.array(list(columns.values()), "<i4").tobytes()),
         "strings": _packed(strings),
         "headings": heading.values,
         "edges": edge.values,
         "edgeStyles": [
-            {"attributes": paint_attributes(edge_paint(style, em)), "color": style.color}
+            {
+                "attributes": paint_attributes(edge_paint(style, em)),
+                "color": style.color,
+                "arrow": _arrow(arrow_length(style.width) * em) if diagram.theme.arrows else None,
+            }
             for style in diagram.edge_style.values
         ],
         "ruleStart": rules.start,
     }
+
+
+def _arrow(length: float) -> dict[str, Any]:
+    """With its tip at the origin, and its line coming in along the x axis."""
+    [corners], _, [line_end] = Arrowheads.at(np.zeros((1, 2)), np.array([[length, 0]]))
+    return {"corners": corners.tolist(), "lineEnd": line_end.tolist()}
 
 
 def _node_strings(layout: TreeLayout, clauses: Coded[str]) -> str:

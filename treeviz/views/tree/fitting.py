@@ -17,7 +17,7 @@ import numpy as np
 
 from treeviz.layout.placement import Direction, Packing, oriented, place
 from treeviz.scene.canvas import CanvasLimit, Page
-from treeviz.scene.captions import Caption
+from treeviz.scene.captions import Caption, Key
 from treeviz.util.errors import OptionError
 from treeviz.views.options import NATURAL_TEXT
 from treeviz.views.tree.diagram import Diagram
@@ -46,6 +46,9 @@ class Legend(Enum):
     BRIEF = auto()  # the colours, and what the picture could mislead without
     COLOURS = auto()
 
+    def keeps(self, key: Key) -> bool:
+        return self is Legend.FULL or bool(key.swatches) or (key.is_needed and self is Legend.BRIEF)
+
 
 class Source(NamedTuple):
     """Makes the Diagrams to choose from."""
@@ -63,7 +66,9 @@ class _Trial(NamedTuple):
 
 def within(placer: Placer, source: Source, limit: CanvasLimit) -> TreeLayout:
     """At its natural size, with as many nodes as the limit allows, or else as few as can be."""
-    look = Look(why_folded=limit.reason, whole_tests=placer.options.direction == "right")
+    look = Look(
+        why_folded=limit.reason, whole_tests=placer.needs_whole_tests(placer.options.direction)
+    )
     layout = cache(lambda budget: placer.natural(source.diagram(look._replace(budget=budget))))
     em = placer.options.font_size or NATURAL_TEXT
     most = min(source.n_nodes, int(limit.area / em**2 / _SMALLEST_NATURAL_NODE) + 1)
@@ -96,7 +101,7 @@ class PageFitter:
         """On a narrow page, an indented list may keep the figures or size that a tree cannot."""
         options, best = self.placer.options, self._whole()
         wishes = options.layout, options.align_leaves, options.connectors, options.compact is False
-        is_fixed = any(wishes) or options.direction == "down" or options.theme == "classic"
+        is_fixed = any(wishes) or options.direction == "down" or self.placer.wants_straight_edges
 
         def worth(trial: _Trial | None) -> tuple[float, bool]:
             if trial is None:
@@ -155,11 +160,7 @@ class PageFitter:
         """Those that can be read."""
         for placed in copy(self._placements(look)):
             diagram = placed.measured.diagram
-            keys = (
-                k
-                for k in diagram.legend
-                if legend is Legend.FULL or k.swatches or (k.is_needed and legend is Legend.BRIEF)
-            )
+            keys = filter(legend.keeps, diagram.legend)
             measured = placed.measured._replace(diagram=replace(diagram, legend=tuple(keys)))
             if size := self._font_size(placed := placed._replace(measured=measured)):
                 yield _Trial(placed, size, look.level)
@@ -178,11 +179,17 @@ class PageFitter:
             )
         for spacing, direction in product(spacings, directions):
             diagram, tried = (
-                self.source.diagram(look._replace(whole_tests=direction is Direction.RIGHT)),
+                self.source.diagram(
+                    look._replace(whole_tests=self.placer.needs_whole_tests(direction))
+                ),
                 None,
             )
             for wrap in (
-                (options.wrap,) if options.wrap else (2 * WRAP,) * self.is_indented + _WRAPS
+                (options.wrap,)
+                if options.wrap
+                else (2 * WRAP, WRAP)
+                if self.is_indented
+                else _WRAPS
             ):
                 measured = self.placer.measure(diagram, spacing, wrap)
                 if tried != (tried := measured.boxes.tobytes() + measured.labels.tobytes()):

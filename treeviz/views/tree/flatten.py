@@ -46,17 +46,17 @@ def edge_paint(style: EdgeStyle, em: float) -> Paint:
 
 
 def _edges(layout: TreeLayout) -> Iterator[Paths]:
-    styles, points, arrowhead = layout.diagram.edge_style, layout.edges(), layout.arrowhead
+    styles, points, heads = layout.diagram.edge_style, layout.edges(), layout.arrowheads()
+    if heads:
+        points[:, -1] = heads.line_end
     for code, style in enumerate(styles.values):
-        lines, paint = points[styles.codes[1:] == code], edge_paint(style, layout.font_size)
-        if not len(lines):
+        own, paint = np.flatnonzero(styles.codes[1:] == code), edge_paint(style, layout.font_size)
+        if not len(own):
             continue
-        if arrowhead:
-            yield Paths(
-                lines[:, -1:] + arrowhead.corners, Paint(style.color), caps_line=paint.width
-            )
-            lines[:, -1] += arrowhead.line_end
-        yield Paths(lines, paint, starts=(0, _AFTER_THE_LABEL))
+        if heads:
+            yield Paths(heads.corners[own], Paint(style.color), caps_line=paint.width)
+        joins = np.column_stack([layout.diagram.shape.parent[own + 1], own + 1])
+        yield Paths(points[own], paint, starts=(0, _AFTER_THE_LABEL), joins=joins)
 
 
 def _boxes(layout: TreeLayout) -> Iterator[Rectangles]:

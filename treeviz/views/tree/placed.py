@@ -14,15 +14,26 @@ from treeviz.views.tree.measure import Measured
 
 _ARROW_HALF_WIDTH = 0.42  # of its length
 _ARROW_OVERLAP = 0.1  # a line runs this far into its arrowhead, so that no seam shows
-ARROW_LENGTH = 0.6  # ems
 
 
-class Arrowhead(NamedTuple):
-    """Each is an x and y, measured from the tip."""
+def arrow_length(line_width: float) -> float:
+    """In ems. It grows with its line, which would otherwise drown it."""
+    return 0.42 + 1.8 * line_width
+
+
+class Arrowheads(NamedTuple):
+    """Each array has a row for each edge, and ends in an x and a y."""
 
     corners: Array  # the tip first
     base: Array
     line_end: Array
+
+    @staticmethod
+    def at(tips: Array, back: Array) -> "Arrowheads":
+        """`back` runs from each tip to the middle of its base."""
+        aside = back[:, ::-1] * [_ARROW_HALF_WIDTH, -_ARROW_HALF_WIDTH]
+        corners = np.stack([tips, tips + back - aside, tips + back + aside], axis=1)
+        return Arrowheads(corners, tips + back, tips + back * (1 - _ARROW_OVERLAP))
 
 
 class PlacedCaption(NamedTuple):
@@ -59,14 +70,18 @@ class TreeLayout:
     @cached_property
     def boxes(self) -> Array:
         """Each node's x, y, width and height."""
-        return self._rectangles(self.measured.boxes, self.placement.box_start)
+        return self._rectangles(
+            self.measured.boxes, self.placement.across, self.placement.box_start
+        )
 
     @cached_property
     def labels(self) -> Array:
         """The same, of the room for the label on each node's edge."""
         sizes = self.measured.labels
         length = oriented(sizes, self.arrangement.direction)[:, 1]
-        return self._rectangles(sizes, self.placement.label_end - length)
+        return self._rectangles(
+            sizes, self.placement.label_across, self.placement.label_end - length
+        )
 
     def edges(self, start: int = 1, stop: int | None = None) -> Array:
         """Six points for each node's edge: four from its parent to its label, and two on."""
@@ -82,18 +97,20 @@ class TreeLayout:
         scaled: Array = (points + self.origin) * self.font_size
         return np.floor(scaled) if measured.ruler.cells else scaled
 
-    @property
-    def arrowhead(self) -> Arrowhead | None:
-        """What ends every edge, if the theme has arrows."""
+    def arrowheads(self, start: int = 1, stop: int | None = None) -> Arrowheads | None:
+        """Of the same edges, if the theme has arrows."""
         if not self.diagram.theme.arrows:
             return None
-        base = oriented(np.array([0, -ARROW_LENGTH * self.font_size]), self.arrangement.direction)
-        aside = base[::-1] * _ARROW_HALF_WIDTH
-        corners = np.array([(0, 0), base - aside, base + aside])
-        return Arrowhead(corners, base, base * (1 - _ARROW_OVERLAP))
+        styles, points = (
+            self.diagram.edge_style.take(slice(max(start, 1), stop)),
+            self.edges(start, stop),
+        )
+        lengths = styles.map(lambda style: arrow_length(style.width) * self.font_size).array(float)
+        back = points[:, -2] - points[:, -1]
+        return Arrowheads.at(points[:, -1], back * (lengths / np.hypot(*back.T))[:, None])
 
-    def _rectangles(self, sizes: Array, start: Array) -> Array:
-        direction, across = self.arrangement.direction, self.placement.across
+    def _rectangles(self, sizes: Array, across: Array, start: Array) -> Array:
+        direction = self.arrangement.direction
         breadth = oriented(sizes, direction)[:, 0]
         side = (
             np.floor(across) - breadth // 2 if self.measured.ruler.cells else across - breadth / 2

@@ -1,19 +1,31 @@
 """A Diagram measured and placed, at its natural size."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.layout.placement import Arrangement, Connectors, Direction, Packing, Placement, place
+from treeviz.layout.placement import (
+    Arrangement,
+    Connectors,
+    Direction,
+    Packing,
+    Placement,
+    oriented,
+    place,
+    straight_edge_length,
+)
 from treeviz.scene.captions import Caption, header, legend
 from treeviz.scene.rulers import Ruler
+from treeviz.scene.themes import THEMES
 from treeviz.views.options import NATURAL_TEXT, Options
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.measure import CELLS, COMPACT, ROOMY, WRAP, Measured, Spacing, measure
-from treeviz.views.tree.placed import ARROW_LENGTH, PlacedCaption, TreeLayout
+from treeviz.views.tree.placed import PlacedCaption, TreeLayout, arrow_length
 
 _MARGIN = 1.0  # ems
 _CAPTION_ROOM = 38.0  # captions may be this wide, however narrow the tree
+_MOST_ADDED_LENGTH, _LEAST_SLOPE = 12.0, 0.3  # of straight edges
 LEGEND_SIZE = 0.85  # of the tree's text
 
 
@@ -68,18 +80,60 @@ class Placer:
         )
 
     def place(self, measured: Measured, packing: Packing, direction: Direction) -> Placed:
-        diagram, spacing, cells = measured.diagram, measured.spacing, self.ruler.cells
-        themed = Connectors.STRAIGHT if diagram.theme.straight_edges else Connectors.SQUARE
-        connectors = Connectors.SQUARE if cells else Connectors(self.options.connectors or themed)
-        thickening = 0 if cells else max(style.width for style in diagram.edge_style.values) - 0.1
+        diagram, spacing = measured.diagram, measured.spacing
+        widest = max(style.width for style in diagram.edge_style.values)
+        arrow = arrow_length(widest) if diagram.theme.arrows and not self.ruler.cells else 0
+        is_square = self.ruler.cells or not self.wants_straight_edges
         arrangement = Arrangement(
             packing,
             direction,
-            connectors,
+            Connectors.SQUARE if is_square else Connectors.SLANTED,
             align_leaves=bool(self.options.align_leaves),
             gap=spacing.gap[direction is Direction.RIGHT],
-            fork=spacing.fork * (1.8 if connectors is Connectors.STRAIGHT else 1) + thickening,
-            stem=spacing.stem + ARROW_LENGTH * (diagram.theme.arrows and not cells),
+            fork=spacing.fork * (1 if is_square else 1.8)
+            + (0 if self.ruler.cells else widest - 0.1),
+            stem=spacing.stem + arrow,
         )
-        placement = place(diagram.shape, measured.boxes, measured.labels, arrangement)
-        return Placed(measured, arrangement, placement)
+        if not (is_square or arrangement.align_leaves) and (
+            straight := _straight(measured, arrangement)
+        ):
+            return straight
+        return Placed(
+            measured,
+            arrangement,
+            place(diagram.shape, measured.boxes, measured.labels, arrangement),
+        )
+
+    @property
+    def wants_straight_edges(self) -> bool:
+        themed = THEMES[self.options.theme or "default"].straight_edges
+        return self.options.connectors == "straight" if self.options.connectors else themed
+
+    def needs_whole_tests(self, direction: str | None) -> bool:
+        """Whether an edge's words would stand right before those of its child."""
+        return direction == Direction.RIGHT and (
+            not self.wants_straight_edges or bool(self.options.align_leaves)
+        )
+
+
+def _straight(measured: Measured, slanted: Arrangement) -> Placed | None:
+    """None if a split is so wide that its edges would need a very long way to part."""
+    shape, direction, labels = measured.diagram.shape, slanted.direction, measured.labels
+    # Every edge of a level starts from one line, so that none can cut a neighbour's box.
+    boxes = oriented(measured.boxes, direction).copy()
+    longest = np.zeros(shape.n_nodes)
+    np.maximum.at(longest, shape.depth, boxes[:, 1])
+    boxes[~shape.is_leaf, 1] = longest[shape.depth[~shape.is_leaf]]
+    measured = measured._replace(boxes=oriented(boxes, direction))
+
+    usual = oriented(labels, direction)[:, 1].max() + slanted.fork + slanted.stem
+    arrangement = replace(slanted, connectors=Connectors.STRAIGHT, fork=usual, stem=0)
+    placement = place(shape, measured.boxes, labels, arrangement)
+    needed = straight_edge_length(shape, labels, placement, direction) * 1.05
+    if needed > usual + _MOST_ADDED_LENGTH:
+        return None
+    widest_run = 2 * np.abs(placement.across - placement.label_across).max()
+    arrangement = replace(
+        arrangement, fork=max(usual, needed, min(widest_run * _LEAST_SLOPE, _MOST_ADDED_LENGTH))
+    )
+    return Placed(measured, arrangement, place(shape, measured.boxes, labels, arrangement))

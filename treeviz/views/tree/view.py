@@ -54,7 +54,9 @@ class TreeView:
                 room = room._replace(largest_text=min(room.largest_text, _LARGEST_WITH_CHARTS))
             return PageFitter(placer, source, room).layout()
         if room is None:
-            return placer.natural(diagram(Look(whole_tests=self.options.direction == "right")))
+            return placer.natural(
+                diagram(Look(whole_tests=placer.needs_whole_tests(self.options.direction)))
+            )
         return within(placer, source, room)
 
     def scene(self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None) -> Scene:
