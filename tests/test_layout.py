@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
@@ -154,7 +155,7 @@ def test_tidy_is_no_wider_than_dot_for_the_same_boxes(model):
 
 @pytest.mark.parametrize("direction", ["down", "right"])
 def test_a_classic_edge_is_one_straight_arrow_with_its_label_at_the_middle(direction):
-    data = WATERMELON.with_suffix(".csv")
+    data = pd.read_csv(WATERMELON.with_suffix(".csv"))
     for options in ({}, {"data": data, "target": "类别"}, {"size": "slide"}):
         placed = layout_of(WATERMELON, theme="classic", direction=direction, **options)
         edges, heads = placed.edges(), placed.arrowheads()

@@ -22,7 +22,7 @@ def treeviz_backends() -> list[Backend]:
         Backend(
             "ascii",
             "treeviz_backends.ascii:draw",
-            {"txt": CONTENT | GEOMETRY | {"view", "width", "charset", "color"}},
+            {"txt": CONTENT | GEOMETRY | {"view", "compare", "width", "charset", "color"}},
         ),
         Backend(
             "matplotlib",

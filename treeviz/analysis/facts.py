@@ -12,6 +12,7 @@ from treeviz.util.columns import Array
 from treeviz.util.errors import TreevizError
 
 if TYPE_CHECKING:
+    from treeviz.analysis.comparison import Changes
     from treeviz.routing.answers import Answers
 
 
@@ -22,6 +23,7 @@ class Facts:
     data: RoutedRows | None = None
     row_number: int | None = None  # its position in the data, if that is where it came from
     verdict: "Answers | TreevizError | None" = None  # of the whole model, on the row
+    changes: "Changes | None" = None  # from or to the tree that it is shown beside
 
     @property
     def shown_rows(self) -> list[RoutedRows]:

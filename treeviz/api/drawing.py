@@ -62,7 +62,7 @@ def save(
     `path` may also be an open file, with `format`.
     """
     if isinstance(path, str | os.PathLike):
-        refuse_overwrite([Path(path)], [source, options.get("data")])
+        refuse_overwrite([Path(path)], [source, options.get("data"), options.get("compare")])
         format = format or format_of(Path(path))
     elif format is None:
         raise OptionError("save needs a path, or an open file and a format such as format='png'")

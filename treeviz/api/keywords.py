@@ -82,6 +82,8 @@ class Keywords(LoadKeywords, total=False):
     """Start at the node with this id."""
     merge: bool | None
     """Merge each split whose leaves all agree."""
+    compare: Any
+    """A second tree, to draw beside this one with the differences marked."""
     row: Any
     """Highlight one row's path: name=value,... or its position in data, from 0."""
     path_only: bool | None

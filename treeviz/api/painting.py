@@ -1,16 +1,12 @@
 """A view handed to a backend, for one output."""
 
 import sys
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from treeviz.plugins.job import Job, Stream
+from treeviz.plugins.job import Job, Stream, View
 from treeviz.plugins.registry import resolve
 from treeviz.plugins.specs import Backend
 from treeviz.views.options import Options
-from treeviz.views.tree.view import TreeView
-
-if TYPE_CHECKING:
-    from treeviz.views.sheet.view import SheetView
 
 
 class Output(NamedTuple):
@@ -18,7 +14,7 @@ class Output(NamedTuple):
     stream: Stream = Stream()
 
 
-def paint(backend: Backend, view: "TreeView | SheetView", output: Output, options: Options) -> Any:
+def paint(backend: Backend, view: View, output: Output, options: Options) -> Any:
     """Only the backend knows its ruler, so it pulls the next stages through the Job.
 
     The facts are worded as a Diagram, which is laid out and then flattened to a Scene.

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 from treeviz.analysis.facts import Facts
 from treeviz.api.painting import Output, paint
 from treeviz.api.planning import choose_backends, split_options
-from treeviz.api.reading import read_data, read_model
+from treeviz.api.reading import read_data, read_model, read_tree
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
+from treeviz.plugins.job import View
 from treeviz.tables.options import TableOptions
 from treeviz.views.options import Options
 from treeviz.views.tree.view import TreeView
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
-    from treeviz.views.sheet.view import SheetView
 
 
 def produce(
@@ -45,17 +45,29 @@ def produce(
     results = []
     for output, (backend, honoured) in zip(outputs, plans):
         shown_data = None if honoured.data is None else data
-        view: TreeView | SheetView
+        view: View
         if honoured.view:
             from treeviz.api.model_views import model_view  # a drawing of a tree needs none of it
 
             view = model_view(whole(), honoured, shown_data, in_cells=output.format == "txt")
+        elif honoured.compare is not None:
+            from treeviz.views.compared import ComparedView
+
+            trees = tree(), read_tree(honoured.compare, reading.beside(options.data))
+            facts = [_facts(each, honoured, shown_data, None) for each in trees]
+            view = ComparedView(facts, _file_names(source, honoured.compare), honoured)
         else:
             view = TreeView.of(
                 _facts(tree(), honoured, shown_data, whole if is_whole else None), honoured
             )
         results.append(paint(backend, view, output, honoured))
     return results
+
+
+def _file_names(*sources: Any) -> list[str | None]:
+    """None for each, unless all are files that their names tell apart."""
+    names = [Path(each).stem if isinstance(each, str | os.PathLike) else None for each in sources]
+    return names if all(names) and len(set(names)) == len(names) else [None] * len(names)
 
 
 def _whole(source: Model | TreeData) -> "EnsembleData":

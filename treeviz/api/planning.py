@@ -44,10 +44,9 @@ def choose_backends(formats: Sequence[str], options: Options) -> list[Plan]:
     backends = [registry().backend_for(format, options.backend) for format in formats]
     honoured = [{"backend", *backend.formats[format]} for backend, format in zip(backends, formats)]
     given = options.given()
-    if options.view and (
-        unable := [f for f, names in zip(formats, honoured) if "view" not in names]
-    ):
-        raise _does_not_apply("view", unable)  # else one file would hold another picture
+    for name in {"view", "compare"}.intersection(given):  # else one file would hold another picture
+        if unable := [format for format, names in zip(formats, honoured) if name not in names]:
+            raise _does_not_apply(name, unable)
     for name in given:
         if not any(name in names for names in honoured):
             raise _does_not_apply(name, formats)

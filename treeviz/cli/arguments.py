@@ -99,6 +99,7 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "class_colors": (_list_or_pairs, "A,B,..."),
     "details": (items, "A,B,..."),
     "event": (str, "CLASS"),
+    "compare": (str, "SOURCE"),
     "row": (parse_row, "ROW"),
     "data": (Path, "TABLE"),
     "target": (str, "COLUMN"),

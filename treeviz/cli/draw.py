@@ -48,7 +48,7 @@ def draw(
     given["row"] = arguments.with_decimal(given["row"], decimal)
     if given["data"] is None and (columns or (decimal and given["row"] is None)):
         raise OptionError("--columns and --decimal describe a table; give --data as well")
-    refuse_overwrite(paths, [source, given["data"]])
+    refuse_overwrite(paths, [source, given["data"], given["compare"]])
     table = TableOptions(columns=columns, decimal=decimal, from_command=True)
     contents = produce(arguments.named_source(source, given["data"]), outputs, given, table)
     write_files((path, content) for path, content in zip(paths, contents) if path != _PIPE)

@@ -1,6 +1,6 @@
 """What a backend is handed: a format, its options, and the picture at the stage that it needs."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.rulers import Ruler
@@ -11,9 +11,6 @@ from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.placed import TreeLayout
 from treeviz.views.tree.view import TreeView
 
-if TYPE_CHECKING:
-    from treeviz.views.sheet.view import SheetView
-
 
 class Stream(NamedTuple):
     """Where the output is going."""
@@ -22,19 +19,24 @@ class Stream(NamedTuple):
     is_terminal: bool = False
 
 
+class View(Protocol):
+    def scene(self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None) -> Scene: ...
+
+
 class Job:
-    def __init__(
-        self, view: "TreeView | SheetView", format: str, options: Options, stream: Stream
-    ) -> None:
+    def __init__(self, view: View, format: str, options: Options, stream: Stream) -> None:
         self._view, self.format, self.options, self.stream = view, format, options, stream
 
     @property
     def _tree_view(self) -> TreeView:
         if not isinstance(self._view, TreeView):
-            raise OptionError(
-                f"this backend draws only trees, and not the {self.options.view} view"
-            )
+            raise OptionError("this backend draws only one tree; leave out view and compare")
         return self._view
+
+    def parts(self) -> list["Job"]:
+        """A Job for each tree, for a backend that prints compared trees one under the other."""
+        views = getattr(self._view, "parts", lambda: [self._view])()
+        return [Job(view, self.format, self.options, self.stream) for view in views]
 
     def diagram(self, *, ascii_only: bool = False, whole_tests: bool = False) -> Diagram:
         """Words and styles, for a backend that lays the tree out or prints it by itself.

@@ -12,20 +12,19 @@ class Page(NamedTuple):
     width: float
     height: float
     largest_text: float = 18.0  # so that a stump does not fill a slide with one word
+    part_of: "Page | None" = None  # a larger page, whose reader this one has
 
     @property
     def least_text(self) -> float:
         """Rather than go under this, a picture shows less. A small figure is read from close by."""
-        return 6.0 if min(self.width, self.height) < _SMALL_SIDE else 8.0
+        whole = self.part_of or self
+        return 6.0 if min(whole.width, whole.height) < _SMALL_SIDE else 8.0
 
     @property
     def easy_text(self) -> float:
         """Rather than go under this, a picture sheds its details. A slide is read from afar."""
-        return (
-            11.0
-            if _SLIDE_WIDTH <= self.width < math.inf and _SMALL_SIDE <= self.height < self.width
-            else 8.0
-        )
+        width, height, *_ = self.part_of or self
+        return 11.0 if _SLIDE_WIDTH <= width < math.inf and _SMALL_SIDE <= height < width else 8.0
 
     @property
     def is_narrow(self) -> bool:

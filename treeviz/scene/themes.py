@@ -27,6 +27,7 @@ class Theme:
     signed: tuple[str, ...] = ("#69ade0", "#f4f4f1", "#f0a452")
     falls: str = "#2373b5"  # these two colour a bar or a number by its sign
     rises: str = "#bd5405"
+    changes: tuple[str, str, str] = ("#c62f2f", "#187a3a", "#7a45c4")  # pruned, added, changed
     split_outline: Outline = Outline.ROUND
     leaf_outline: Outline = Outline.ROUND
     is_grey: bool = False
@@ -60,6 +61,7 @@ THEMES = {
         signed=("#22689f", "#2a2f37", "#9c5711"),
         falls="#62b0ee",
         rises="#f0a452",
+        changes=("#ff8a80", "#6fdc8c", "#c3a2ff"),
     ),
     "print": Theme(
         ink="#000000",
@@ -72,6 +74,7 @@ THEMES = {
         signed=("#ffffff", "#8a8a8a"),
         falls="#a0a0a0",
         rises="#303030",
+        changes=("#000000",) * 3,
         is_grey=True,
     ),
     "classic": replace(

@@ -94,6 +94,7 @@ class Options:
     )
     root: int | None = option("Start at the node with this id.")
     merge: bool | None = option("Merge each split whose leaves all agree.")
+    compare: Any = option("A second tree, to draw beside this one with the differences marked.")
     row: Any = option("Highlight one row's path: name=value,... or its position in data, from 0.")
     path_only: bool | None = option("Show the row's path alone.")
     data: Any = option("A table to route through the tree and chart on it.")
@@ -144,4 +145,4 @@ CONTENT = frozenset(
 )
 GEOMETRY = frozenset({"layout", "direction", "align_leaves", "wrap"})
 PICTURE = CONTENT | GEOMETRY | {"font", "font_size", "connectors", "compact", "size"}
-SCENE = PICTURE | {"view"}
+SCENE = PICTURE | {"view", "compare"}

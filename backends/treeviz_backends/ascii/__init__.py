@@ -16,6 +16,11 @@ _NARROWEST_NODE = 7  # cells, with its gap
 
 
 def draw(job: Job) -> Iterator[str]:
+    first, *others = map(_draw_one, job.parts())
+    return chain(first, *(chain("\n", other) for other in others))
+
+
+def _draw_one(job: Job) -> Iterator[str]:
     options, pen = job.options, Pen(job)
     width = options.width or max(shutil.get_terminal_size((100, 24)).columns, 2)
     ruler = CellRuler(job.stream.encoding)

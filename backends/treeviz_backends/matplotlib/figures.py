@@ -185,7 +185,10 @@ class _Refitter(Artist):
         if self._artists[0].axes is None:  # the Axes have been cleared
             return
         page = _present_page(axes)
-        if all(math.isclose(now, before, rel_tol=0.002) for now, before in zip(page, self._page)):
+        if all(
+            math.isclose(now, before, rel_tol=0.002)
+            for now, before in zip(page.bounds, self._page.bounds)
+        ):
             return
         with suppress(OptionError):  # then the picture is scaled
             scene, self._page = self._job.scene(self._ruler, room=page), page

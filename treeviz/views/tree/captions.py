@@ -30,6 +30,11 @@ def subtitles(
     tree, root, say = facts.tree, folding.root, voice.say
     if warning := caveat(tree.origin, voice):
         yield warning
+    if facts.changes:
+        score = facts.data and overall_score(facts.data, len(folded.nodes) < tree.n_nodes, voice)
+        yield ", ".join(
+            filter(None, [voice.counted(tree.n_leaves, "{} leaf", "{} leaves"), score or ""])
+        )
     if root:
         yield say("From node #{}, where {}", tree.ids[root], way_to(facts, root, voice))
     if facts.row:
@@ -97,7 +102,9 @@ def figure_keys(
             yield Key(say("(%): share of them all"), about_marks=True)
     if figures.data:
         is_folded = len(folded.where(NodeKind.FOLDED, NodeKind.REST)) > 0
-        yield from _data_keys(figures.data, Detail.CHART in details.at_splits, is_folded, voice)
+        yield from _data_keys(figures.data, Detail.CHART in details.at_splits, voice)
+        if not figures.facts.changes and (score := overall_score(figures.data, is_folded, voice)):
+            yield Key(score)
     if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
         yield Key(say("#: the node's id"))
     yield from (Key(note, is_needed=True) for note in reading_notes(tree, voice))
@@ -113,7 +120,7 @@ def _count_key(figures: Figures, voice: Voice) -> str:
     }[figures.support_kind]
 
 
-def _data_keys(data: RoutedRows, has_charts: bool, is_folded: bool, voice: Voice) -> Iterator[Key]:
+def _data_keys(data: RoutedRows, has_charts: bool, voice: Voice) -> Iterator[Key]:
     target, say = data.target, voice.say
     if has_charts and target and not target.classes and not np.isnan(target.values).all():
         ends = told_apart(np.nanmin(target.values), np.nanmax(target.values), DIGITS)
@@ -131,8 +138,6 @@ def _data_keys(data: RoutedRows, has_charts: bool, is_folded: bool, voice: Voice
         yield Key(clean(say("{} reached no leaf; in the first, {}", rows, reason)), is_needed=True)
     if empty := len(data.routed.binding.table.empty_rows):
         yield Key(voice.counted(empty, "{} empty row left out", "{} empty rows left out"))
-    if score := overall_score(data, is_folded, voice):
-        yield Key(score)
 
 
 def overall_score(data: RoutedRows, is_folded: bool, voice: Voice) -> str:

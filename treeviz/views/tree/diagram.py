@@ -42,6 +42,7 @@ class Diagram:
     style: Coded[BoxStyle]
     edge_style: Coded[EdgeStyle]  # its values are in paint order
     phrases: Coded[Phrases]  # the detail as a box has it, in pieces that may each have a line
+    level: int  # of detail, from 0 for the fullest
     shares: Array | None  # each node's bar: a weight for each class
     class_colors: tuple[str, ...]
     charts: Callable[[], Mapping[int, Chart]]

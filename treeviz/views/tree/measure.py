@@ -94,6 +94,10 @@ def measure(
     diagram = replace(
         diagram,
         detail=diagram.phrases.map(("\n" if is_long and not spacing.inline else ", ").join),
+        # On one line, a note in words would run on from the heading.
+        note=diagram.note.map(
+            lambda text: f"({text})" if spacing.inline and text[:1].isalpha() else text
+        ),
         edge=diagram.tests(width),
         subject=Coded.filled("", len(diagram)),
     )

@@ -62,6 +62,10 @@ class Presenter:
         self.levels = detail_levels(options.details, figures)
         self._worded = lru_cache(maxsize=4)(self._word)
 
+    def shed_to(self, level: int) -> None:
+        """Never show more details than this level has."""
+        del self.levels[: min(level, len(self.levels) - 1)]
+
     def diagram(self, voice: Voice, look: Look) -> Diagram:
         facts, tree, styler = self.facts, self.facts.tree, self.styler
         worded, details = self._worded(voice, look.budget), self.levels[look.level]
@@ -86,6 +90,13 @@ class Presenter:
             self._bars(folded, details),
             self._emphasis(folded),
         )
+        edge_emphasis = emphasis
+        if facts.changes:
+            from treeviz.views.tree.differences import with_changes  # few drawings compare
+
+            note, emphasis, edge_emphasis = with_changes(
+                facts.changes, folded, note, emphasis, voice
+            )
         keys = chain(
             color_keys(
                 self.figures,
@@ -107,8 +118,9 @@ class Presenter:
             edge=edge,
             subject=subject,
             style=styler.boxes(folded, words.values, emphasis),
-            edge_style=styler.edges(emphasis, self.figures.counts(folded.nodes)),
+            edge_style=styler.edges(edge_emphasis, self.figures.counts(folded.nodes)),
             phrases=phrases,
+            level=look.level,
             shares=shares,
             class_colors=styler.class_colors,
             charts=worded.charts if Detail.CHART in details.at_splits else dict,

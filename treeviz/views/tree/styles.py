@@ -22,6 +22,9 @@ class Emphasis(IntEnum):
     NORMAL = 0
     ON_PATH = 1
     QUIET = 2  # off the highlighted row's path
+    PRUNED = 3  # these three are differences from another tree
+    ADDED = 4
+    CHANGED = 5
 
 
 class BoxStyle(NamedTuple):
@@ -122,13 +125,17 @@ class Styler:
             stroke, width = theme.accent, _LINE * 2
         elif emphasis is Emphasis.QUIET:
             fill, stroke, ink = theme.quieter(fill), theme.quieter(stroke), theme.muted
+        elif emphasis is not Emphasis.NORMAL:
+            stroke, width = theme.changes[emphasis - Emphasis.PRUNED], _LINE * 2
         ink = readable(fill, ink, theme.ink, theme.background)
         detail = (
             readable(fill, theme.muted, mix(theme.muted, ink, 0.5), ink)
             if ink in (theme.ink, theme.muted)
             else ink
         )
-        note = readable(fill, theme.accent, ink) if emphasis is Emphasis.ON_PATH else detail
+        note = (
+            detail if emphasis in (Emphasis.NORMAL, Emphasis.QUIET) else readable(fill, stroke, ink)
+        )
         outline = theme.split_outline if kind is NodeKind.SPLIT or hides else theme.leaf_outline
         return BoxStyle(
             fill, stroke, width, hides, outline, ink, detail, note, emphasis is Emphasis.ON_PATH
@@ -158,4 +165,7 @@ class Styler:
             return EdgeStyle(theme.accent, max(width, _LINE * 2.2), theme.accent, True)
         if emphasis is Emphasis.QUIET:
             return EdgeStyle(mix(theme.background, theme.line, 0.6), width, theme.muted, False)
+        if emphasis is not Emphasis.NORMAL:
+            color = theme.changes[emphasis - Emphasis.PRUNED]
+            return EdgeStyle(color, max(width, _LINE * 1.8), color, False)
         return EdgeStyle(theme.line, width, theme.ink, False)
