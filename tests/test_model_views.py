@@ -65,7 +65,8 @@ def test_the_waterfall_holds_the_librarys_own_numbers():
 def test_the_title_gives_the_probability_that_the_waterfall_ends_in():
     text = str(MODEL.explain(CANCER.data.iloc[40]))
     assert text.startswith(
-        f"Why the model predicts malignant for this row, giving benign {waterfall(text)[-1][1]}"
+        "Why the model predicts malignant for this row, "
+        f"and gives benign probability {waterfall(text)[-1][1]}"
     )
 
 
@@ -187,7 +188,7 @@ def test_values_are_the_rows_own():
     assert {row[0]: row[1] for row in waterfall(text)[1:-1]} == {
         "pay": "missing",
         "city": "上海",
-        "car": "True",
+        "car": "yes",
     }
 
 

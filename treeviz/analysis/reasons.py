@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from treeviz.analysis.contributions import Explainer
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.combination import Combination, Link
 from treeviz.model.ensemble import EnsembleData
+from treeviz.model.naming import class_position
 from treeviz.routing.answers import Answers
 from treeviz.routing.links import outputs_of
 from treeviz.routing.route import Routed, route_table
@@ -17,7 +18,7 @@ from treeviz.routing.scoring import answers_for
 from treeviz.tables.table import Table
 from treeviz.util.columns import Array
 
-_MOST_STORIES = 3
+_MOST_STORIES = _TREES_NAMED = 3
 
 
 class Story(NamedTuple):
@@ -44,13 +45,24 @@ class Reasons(NamedTuple):
     answers: Answers
     row_number: int | None
     stories: Sequence[Story] = ()
-    names: Sequence[str] = ()  # of the columns
     splits: Mapping[int, int] = {}  # for each column that is tested, a split that tests it
     row: RoutedRows | None = None
 
+    def trees_that_moved(self) -> list[int]:
+        """Those that moved the first answer most."""
+        if not self.stories or self.model.count == 1:
+            return []
+        sizes = np.abs(self.stories[0].tree_effects)
+        largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        return list(map(int, largest_first[:_TREES_NAMED]))
+
 
 def find_reasons(
-    model: EnsembleData, explainer: Explainer | None, row: Table, row_number: int | None = None
+    model: EnsembleData,
+    explainer: Explainer | None,
+    row: Table,
+    row_number: int | None = None,
+    event: Any = None,
 ) -> Reasons:
     """Without an explainer, there is only the answer."""
     answers = answers_for(model, row)
@@ -62,21 +74,26 @@ def find_reasons(
     by_tree = np.zeros((model.count, explainer.n_scores))
     for score, moves in enumerate(explainer.stakes.values[:, leaves] - explainer.tree_means):
         by_tree[np.arange(model.count), model.tree_outputs + score] = moves
+    combination, followed = model.combination, answers.values[0].copy()
+    for answer, classes in enumerate(combination.classes):
+        if len(classes) == 2:  # the libraries score the second
+            followed[answer] = 1
+    if event is not None:
+        labels, names = (own[0] if own else () for own in (combination.classes, combination.labels))
+        followed[0] = class_position(labels, names, event, "event")
     n_answers = min(answers.values.shape[1], _MOST_STORIES)
     stories = [
-        _story(model.combination, answer, answers.values[0], explainer.base, effects, by_tree)
+        _story(combination, answer, followed, explainer.base, effects, by_tree)
         for answer in range(n_answers)
     ]
     shown = RoutedRows(Routed(routed.binding, leaves[:1]))
-    return Reasons(
-        model, answers, row_number, stories, explainer.names, explainer.first_splits, shown
-    )
+    return Reasons(model, answers, row_number, stories, explainer.first_splits, shown)
 
 
 def _story(
     combination: Combination,
     answer: int,
-    chosen: Array,
+    followed: Array,
     base: Array,
     effects: Array,
     by_tree: Array,
@@ -84,10 +101,13 @@ def _story(
     link, scale, ends = combination.link, combination.scale, base + effects.sum(axis=0)
     score, position, rivals = answer, None, 0.0
     if combination.classes:
-        # Of two classes, the libraries score the second.
-        position = 1 if len(combination.classes[answer]) == 2 else int(chosen[answer])
+        position = int(followed[answer])
         if combination.has_a_score_for_each_class:
             score = sum(map(len, combination.classes[:answer])) + position
+        elif link is Link.LOGISTIC:
+            scale *= 1 if position else -1
+        else:
+            position = 1
     if link is Link.SORTED:
         link, score = Link.IDENTITY, int(np.argsort(ends)[answer])
     if link is Link.MEAN_AND_VARIANCE:

@@ -19,7 +19,7 @@ from treeviz.util.errors import TreevizError
 from treeviz.views.options import Options
 from treeviz.views.overview import overview_view
 from treeviz.views.sheet.view import SheetView
-from treeviz.views.why import trees_that_moved, why_view
+from treeviz.views.why import why_view
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +38,7 @@ def model_view(model: EnsembleData, options: Options, data: Any, in_cells: bool)
     if options.view == "overview":
         return overview_view(model, options, in_cells)
     model, row, number = _with_row(model, options, data)
-    return why_view(find_reasons(model, Explainer(model), row, number), options)
+    return why_view(find_reasons(model, Explainer(model), row, number, options.event), options)
 
 
 def _with_row(
@@ -65,7 +65,7 @@ def verdict_on(
 
 def explanation_of(reasons: Reasons) -> ModelExplanation:
     prediction = reasons.answers.predictions().tolist()[0]
-    return ModelExplanation(prediction, tuple(trees_that_moved(reasons)), reasons)
+    return ModelExplanation(prediction, tuple(reasons.trees_that_moved()), reasons)
 
 
 def as_text(reasons: Reasons, stream: Stream) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviz.scene.rulers import CellRuler, Ruler, wrap_line
-from treeviz.scene.scene import BASELINE, Item, Rectangles, TextRole, Texts, filled
+from treeviz.scene.scene import BASELINE, Flush, Item, Rectangles, TextRole, Texts, filled
 from treeviz.scene.themes import Theme
 from treeviz.util.columns import Coded
 
@@ -94,6 +94,7 @@ class Caption:
                 width * em,
                 size * em,
                 TextRole.CAPTION,
+                flush=Flush.LEFT,
             )
 
 

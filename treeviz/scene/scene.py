@@ -5,7 +5,7 @@ like shapes, held as columns; those within one batch may be painted in any order
 """
 
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from treeviz.scene.outlines import Outline
@@ -55,7 +55,15 @@ class TextRole(Enum):
     BODY = auto()
     MARK = auto()  # it belongs to a chart in its group
     LABEL = auto()  # it stands apart from the rest of its group
-    CAPTION = auto()  # it is set flush left, so its start must not move
+    CAPTION = auto()
+
+
+class Flush(IntEnum):
+    """Which end of a line must stay where it is, if the painter's font has other widths."""
+
+    LEFT = -1
+    NEITHER = 0
+    RIGHT = 1
 
 
 class Texts(NamedTuple):
@@ -69,6 +77,13 @@ class Texts(NamedTuple):
     size: float
     role: TextRole
     group: Array | None = None
+    flush: Flush = Flush.NEITHER
+
+    @property
+    def anchor(self) -> Array:
+        """The x of each line's flush end, or of its middle."""
+        anchor: Array = self.x + int(self.flush) * self.width / 2
+        return anchor
 
 
 Item: TypeAlias = Paths | Rectangles | Dots | Texts

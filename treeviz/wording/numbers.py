@@ -101,9 +101,11 @@ def shown_value(value: float, thresholds: list[float], precision: int | None = N
     return exact(value)
 
 
-def with_same_decimals(values: Array, step: float, signed: bool = False) -> list[str]:
-    """With the decimals that show `step` to three digits, so that they can be seen to add up."""
-    places = 2 - math.floor(math.log10(step)) if 0 < step < math.inf else 0
+def with_same_decimals(
+    values: Array, step: float, signed: bool = False, digits: int | None = None
+) -> list[str]:
+    """With the decimals that show `step` to some three digits, so that they are seen to add up."""
+    places = (digits or 3) - 1 - math.floor(math.log10(step)) if 0 < step < math.inf else 0
     if not -12 < places < 9:
         return formatted(values, signed=signed)
     return [f"{value:{'+' * signed},.{max(places, 0)}f}" for value in values.tolist()]

@@ -1,7 +1,7 @@
 """One grid, measured and then set at a width. Lengths are in ems, or in cells."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
@@ -9,67 +9,20 @@ import numpy as np
 
 from treeviz.scene.rulers import Ruler, wrapped
 from treeviz.scene.scene import (
-    BASELINE,
-    Dots,
-    Item,
-    Paint,
-    Paths,
-    Rectangles,
-    TextRole,
-    Texts,
-    filled,
+    Flush,
 )
 from treeviz.scene.themes import Theme
-from treeviz.util.columns import Coded
+from treeviz.views.sheet.marks import Box, Line, Marks, Spot
 from treeviz.views.sheet.parts import Grid, Plot, Tick, Words
 
 _SLIM_PLOT = 0.4  # of its full width
 _CELLS_TO_THE_EM = 1.25  # for a plot, which a terminal has little room for
-_BAR, _TIP, _DOT, _HAIR = 0.95, 0.4, 0.3, 0.07
+_BAR, _TIP, _HAIR = 0.95, 0.4, 0.07
 
 
 class Squeeze(NamedTuple):
     wrap: int
     keeps_optional: bool
-
-
-class Marks:
-    """What is to be painted, gathered by kind so that a Scene has few items."""
-
-    def __init__(self) -> None:
-        self.under: list[tuple[float, float, float, float, str]] = []  # x, y, width, height, colour
-        self.bars: list[tuple[float, float, float, float, str]] = []
-        self.pointed: dict[str, list[list[tuple[float, float]]]] = {}
-        self.dots: list[tuple[float, float, str]] = []
-        self.words: list[
-            tuple[float, float, float, str, str]
-        ] = []  # left, middle, width, text, ink
-
-    def items(self, em: float) -> Iterator[Item]:
-        for rectangles in (self.under, self.bars):
-            if rectangles:
-                *box, colors = zip(*rectangles)
-                x, y, width, height = np.array(box) * em
-                yield Rectangles(x, y, width, height, filled(Coded.of(colors)))
-        for color, outlines in self.pointed.items():
-            yield Paths(np.array(outlines) * em, Paint(color))
-        if self.dots:
-            *centres, colors = zip(*self.dots)
-            x, y = np.array(centres) * em
-            yield Dots(x, y, _DOT * em, filled(Coded.of(colors)))
-        if self.words:
-            *places, texts, inks = zip(*self.words)
-            left, middle, width = np.array(places) * em
-            baseline = middle + BASELINE * em
-            yield Texts(
-                Coded.of(texts),
-                Coded.of(inks),
-                left + width / 2,
-                baseline,
-                width,
-                em,
-                TextRole.BODY,
-            )
 
 
 class MeasuredGrid:
@@ -136,19 +89,20 @@ class MeasuredGrid:
         for row, (above, below) in zip(self.grid.rows, bands):
             if row.is_total and not self.ruler.cells:
                 marks.under.append(
-                    (left - 0.3, above, width + 0.6, below - above, theme.split_fill)
+                    Box(left - 0.3, above, width + 0.6, below - above, theme.split_fill)
                 )
         if not self.ruler.cells:
-            marks.under.append((left - 0.3, heads[1] - _HAIR, width + 0.6, _HAIR, theme.line))
+            marks.under.append(Box(left - 0.3, heads[1] - _HAIR, width + 0.6, _HAIR, theme.line))
         for at, (column, x, room) in enumerate(zip(self.columns, lefts.tolist(), widths.tolist())):
-            self._words(marks, self.headings[at], x, room, heads, theme.muted, column.flush_right)
+            flush = Flush.RIGHT if column.flush_right else Flush.LEFT
+            self._words(marks, self.headings[at], x, room, heads, theme.muted, flush)
             self._ticks(marks, column.ticks, x, room, heads[1], ticks)
             for cells, lines, band, following in zip(
                 self.cells, self.lines, bands, [*bands[1:], ticks]
             ):
                 cell = cells[at]
                 ink = theme.muted if isinstance(cell, Plot) else cell.ink or theme.ink
-                self._words(marks, lines[at], x, room, band, ink, column.flush_right)
+                self._words(marks, lines[at], x, room, band, ink, flush)
                 if isinstance(cell, Plot):
                     self._plot(marks, cell, x, room, band, sum(following) / 2)
 
@@ -160,14 +114,16 @@ class MeasuredGrid:
         room: float,
         band: tuple[float, float],
         ink: str,
-        flush_right: bool = False,
+        flush: Flush = Flush.NEITHER,
     ) -> None:
         step = self.ruler.line_height
         first = sum(band) / 2 - step * (len(lines) - 1) / 2
         for rank, (line, width) in enumerate(zip(lines, self.ruler.widths(lines).tolist())):
             if line:
-                x = left + (room - width) * flush_right
-                marks.words.append((x, first + rank * step, width, line, ink))
+                x = left + room / 2 + (room - width) / 2 * flush
+                marks.words.setdefault(flush, []).append(
+                    Line(x, first + rank * step, width, line, ink)
+                )
 
     def _ticks(
         self,
@@ -189,7 +145,7 @@ class MeasuredGrid:
                 self._words(marks, [text], x - width / 2, width, band, self.theme.muted)
                 if not self.ruler.cells:
                     line = self.theme.quieter(self.theme.line)
-                    marks.under.append((x - _HAIR / 2, top, _HAIR, band[0] - top + 0.15, line))
+                    marks.under.append(Box(x - _HAIR / 2, top, _HAIR, band[0] - top + 0.15, line))
 
     def _plot(
         self,
@@ -216,11 +172,11 @@ class MeasuredGrid:
                 marks.pointed.setdefault(color, []).append(outline)
             else:
                 height, length = tall * (share or 1), max(abs(stop - start), _HAIR)
-                marks.bars.append((min(start, stop), bottom - height, length, height, color))
+                marks.bars.append(Box(min(start, stop), bottom - height, length, height, color))
         if plot.has_floor and not self.ruler.cells:
-            marks.under.append((left, bottom, room, _HAIR, self.theme.line))
+            marks.under.append(Box(left, bottom, room, _HAIR, self.theme.line))
         if plot.thread is not None and not self.ruler.cells:
             x = left + plot.thread * room - _HAIR / 2
-            marks.under.append((x, middle, _HAIR, next_middle - middle, self.theme.muted))
+            marks.under.append(Box(x, middle, _HAIR, next_middle - middle, self.theme.muted))
         if plot.dot is not None:
-            marks.dots.append((left + plot.dot * room, middle, self.theme.ink))
+            marks.dots.append(Spot(left + plot.dot * room, middle, self.theme.ink))

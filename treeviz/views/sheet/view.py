@@ -13,7 +13,8 @@ from treeviz.scene.scene import Groups, Scene
 from treeviz.util.errors import OptionError
 from treeviz.util.text import clean
 from treeviz.views.options import NATURAL_TEXT, Options
-from treeviz.views.sheet.grids import Marks, MeasuredGrid, Squeeze
+from treeviz.views.sheet.grids import MeasuredGrid, Squeeze
+from treeviz.views.sheet.marks import Marks
 from treeviz.views.sheet.parts import Sheet
 
 _LEAST_TEXT = 8.0  # points; rather than go under it, a sheet has fewer rows

@@ -132,8 +132,9 @@ class PageFitter:
         for level, legend in ((max(leanest - 1, 0), Legend.BRIEF), (leanest, Legend.COLOURS)):
             if trial := self._most_that_fits(Look(most, "to fit the page", level), legend):
                 return trial
+        size = self.placer.options.font_size or self.page.least_text
         raise OptionError(
-            f"even folded, the tree does not fit {self.page} with {self.placer.options.font_size or self.page.least_text:g} pt text; "
+            f"even folded, the tree does not fit {self.page} with {size:g} pt text; "
             "give it more room, or show less (path_only, legend=False)"
         )
 
