@@ -13,7 +13,9 @@ import pytest
 
 import treeviz
 from treeviz.analysis.gathering import gather_facts
+from treeviz.api.reading import read_data
 from treeviz.plugins.job import Job, Stream
+from treeviz.tables.options import TableOptions
 from treeviz.views.tree.view import TreeView
 
 ROOT = Path(__file__).parent.parent
@@ -123,9 +125,11 @@ def outline(source, **options):
 
 
 def job_of(source, **options):
-
-    given = treeviz.Options(**options)
-    facts = gather_facts(treeviz.load(source), given.row, given.data, given.target)
+    given, tree = treeviz.Options(**options), treeviz.load(source)
+    data = (
+        read_data(given.data, tree, TableOptions()) if isinstance(given.data, Path) else given.data
+    )
+    facts = gather_facts(tree, given.row, data, given.target)
     return Job(TreeView.of(facts, given), "svg", given, Stream())
 
 
@@ -158,3 +162,24 @@ def assert_clear(placed):
     assert ((rectangles[:, :2] + rectangles[:, 2:]) <= (placed.width, placed.height)).all()
     segments = placed.edges()[:, [0, 1, 1, 2, 2, 3, 4, 5]].reshape(-1, 2, 2)
     assert not len(crossed(segments, rectangles))
+
+
+def loans(**parameters):
+    """An eight-leaf tree for an event that one row in twenty has, with its rows and targets."""
+    import pandas as pd
+    from sklearn.tree import DecisionTreeClassifier
+
+    rng, size = np.random.default_rng(0), 8_000
+    rows = pd.DataFrame(
+        {
+            "int_rate": rng.uniform(5, 28, size).round(2),
+            "income": rng.lognormal(11, 0.6, size).round(-2),
+            "inquiries": rng.poisson(0.8, size),
+            "verified": rng.random(size) < 0.4,
+        }
+    )
+    odds = rows.int_rate * 0.09 + (rows.inquiries > 1) * 0.7 + (rows.income < 4e4) * 0.6
+    chance = 1 / (1 + np.exp(5.1 - odds - rows.verified * 0.5))
+    target = np.where(rng.random(size) < chance, "Default", "Repaid")
+    settings = {"max_leaf_nodes": 8, "min_samples_leaf": 120, "random_state": 0, **parameters}
+    return DecisionTreeClassifier(**settings).fit(rows, target), rows, target

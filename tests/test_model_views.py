@@ -65,8 +65,7 @@ def test_the_waterfall_holds_the_librarys_own_numbers():
 def test_the_title_gives_the_probability_that_the_waterfall_ends_in():
     text = str(MODEL.explain(CANCER.data.iloc[40]))
     assert text.startswith(
-        "Why the model predicts malignant for this row, "
-        f"and gives benign probability {waterfall(text)[-1][1]}"
+        f"Why the model predicts malignant for this row, with benign at {waterfall(text)[-1][1]}"
     )
 
 

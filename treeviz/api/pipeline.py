@@ -17,6 +17,7 @@ from treeviz.plugins.job import View
 from treeviz.tables.options import TableOptions
 from treeviz.views.options import Options
 from treeviz.views.tree.view import TreeView
+from treeviz.views.voices import check_format_names
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
@@ -41,6 +42,9 @@ def produce(
         target = options.target if isinstance(options.target, str) else None
         described = (table or TableOptions())._replace(encoding=reading.encoding, target=target)
         data = read_data(Path(data), whole().sample if options.view else tree(), described)
+
+    if options.formats:
+        check_format_names(options, whole().sample if options.view else tree())
 
     results = []
     for output, (backend, honoured) in zip(outputs, plans):

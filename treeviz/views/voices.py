@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from treeviz.util.errors import OptionError, quoted
+from treeviz.model.tree import TreeData
+from treeviz.util.errors import OptionError, did_you_mean, quoted
 from treeviz.util.names import name_key
 from treeviz.util.text import one_line
 from treeviz.views.options import Options
@@ -28,6 +29,18 @@ def voice_for(options: Options, ascii_only: bool = False) -> Voice:
     if isinstance(options.target, str) and name_key(options.target) in formats:
         formats.setdefault(PREDICTION, formats[name_key(options.target)])
     return replace(voice, formats=formats, precision=options.precision)
+
+
+def check_format_names(options: Options, tree: TreeData) -> None:
+    """A hand-made tree does not know the columns that it never tests."""
+    if not isinstance(options.formats, Mapping) or tree.inputs.hand_made:
+        return
+    names = [*tree.inputs.names, *(feature.name for feature in tree.features), *tree.shown_names]
+    names += [PREDICTION, options.target] if isinstance(options.target, str) else [PREDICTION]
+    for name in options.formats:
+        if name_key(name) not in map(name_key, names):
+            problem = f"formats names {quoted(name)}, which is no column of the model"
+            raise OptionError(f"{problem}; {did_you_mean(name, list(dict.fromkeys(names)))}")
 
 
 def _format(name: str, given: Any) -> NumberFormat:

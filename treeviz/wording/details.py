@@ -166,7 +166,7 @@ class DetailWording:
                 f"this tree has no {detail} to show; that needs its rows, as data and target"
             )
         at, values = self._where_known(wanted, partial(self.figures.impurity, criterion=criterion))
-        name = self.voice.say("entropy") if criterion == "entropy" else criterion
+        name = self.voice.respelled(criterion)
         texts = formatted(values.round(12), self.voice.precision or 3)
         return self._column(at, Coded.of(f"{name}={text}" for text in texts))
 

@@ -45,7 +45,7 @@ class WhyWording:
         if story.class_position == answers.values[0, 0]:
             return self.say(", with probability {}", chance)
         return self.say(
-            ", and gives {} probability {}",
+            ", with {} at {}",
             class_name(answers.labels[0][story.class_position], self.voice),
             chance,
         )
