@@ -1,12 +1,18 @@
 """The built-in backends, registered as any plugin registers its own."""
 
 import shutil
+from importlib.util import find_spec
 
 from treeviz.plugins import CONTENT, GEOMETRY, PICTURE, SCENE, Backend, hookimpl
 
 INSTALL_DOT = (
     "install Graphviz (apt install graphviz, brew install graphviz or winget install graphviz)"
 )
+INSTALL_PPTX = "pip install python-pptx"
+
+
+def _pptx_status() -> str:
+    return "" if find_spec("pptx") else f"cannot run: {INSTALL_PPTX}"
 
 
 def _dot_status() -> str:
@@ -27,7 +33,7 @@ def treeviz_backends() -> list[Backend]:
         Backend(
             "matplotlib",
             "treeviz_backends.matplotlib:draw",
-            {**images(SCENE), "axes": SCENE},
+            {**images(SCENE), "eps": SCENE, "axes": SCENE},
             default_for=("png", "pdf"),
         ),
         Backend(
@@ -38,4 +44,6 @@ def treeviz_backends() -> list[Backend]:
         ),
         Backend("svg", "treeviz_backends.svg:draw", {"svg": SCENE}, default_for=("svg",)),
         Backend("html", "treeviz_backends.html:draw", {"html": PICTURE - {"size"}}),
+        Backend("pptx", "treeviz_backends.pptx:draw", {"pptx": SCENE}, status=_pptx_status),
+        Backend("tikz", "treeviz_backends.tikz:draw", {"tex": SCENE - {"font"}}),
     ]

@@ -37,15 +37,19 @@ def coordinates(source: Any, **options: Unpack[LoadKeywords]) -> Array:
 
 @overload
 def render(
-    source: Any, format: Literal["txt", "dot", "svg", "html"] = ..., **options: Unpack[Keywords]
+    source: Any,
+    format: Literal["txt", "dot", "svg", "html", "tex"] = ...,
+    **options: Unpack[Keywords],
 ) -> str: ...
 @overload
-def render(source: Any, format: Literal["png", "pdf"], **options: Unpack[Keywords]) -> bytes: ...
+def render(
+    source: Any, format: Literal["png", "pdf", "eps", "pptx"], **options: Unpack[Keywords]
+) -> bytes: ...
 @overload
 def render(source: Any, format: str, **options: Unpack[Keywords]) -> str | bytes: ...
 @lists_options(LoadOptions, Options)
 def render(source: Any, format: str = "txt", **options: Unpack[Keywords]) -> str | bytes:
-    """The drawing: a str for txt, dot, svg and html, and bytes for png and pdf."""
+    """The drawing: a str for txt, dot, svg, html and tex, and bytes for the other formats."""
     return _whole(_draw(source, format, options))
 
 

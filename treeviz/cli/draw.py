@@ -23,7 +23,7 @@ _PIPE = Path("-")
 @arguments.output_argument(
     "A file to write; its suffix picks the format. Repeatable.", multiple=True
 )
-@click.option("--format", help="txt, png, svg, pdf, html, dot, or a plugin's. Default: by suffix.")
+@click.option("--format", help="txt, png, svg, pdf, html, dot and more. Default: by suffix.")
 @arguments.options_from(Options)
 @arguments.table_arguments()
 @arguments.source_arguments()

@@ -11,9 +11,9 @@ from treeviz.plugins.raster import PixelBudget
 from treeviz.plugins.specs import Backend, Reader, hookimpl
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.colors import channels
-from treeviz.scene.outlines import CORNER, Outline, outline_path
+from treeviz.scene.outlines import CORNER, Outline, flattened_outline, outline_path
 from treeviz.scene.rulers import CellRuler, Ruler, is_wide, stands_alone, wrap_line
-from treeviz.scene.scene import Dots, Item, Paint, Paths, Rectangles, Scene, TextRole, Texts
+from treeviz.scene.scene import Dots, Flush, Item, Paint, Paths, Rectangles, Scene, TextRole, Texts
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError, OutputError, SourceError, TreevizError, TreevizWarning
 from treeviz.util.text import isolated
@@ -44,6 +44,7 @@ __all__ = [
     "Dots",
     "EdgeStyle",
     "FileContent",
+    "Flush",
     "Item",
     "Job",
     "Limit",
@@ -76,6 +77,7 @@ __all__ = [
     "channels",
     "edge_paint",
     "flatten",
+    "flattened_outline",
     "hookimpl",
     "is_wide",
     "isolated",

@@ -9,6 +9,7 @@ from treeviz.util.columns import Array
 
 CORNER = 0.36  # ems
 _TOOTH = 0.16
+_CURVE_STEPS = 5
 
 
 class Outline(StrEnum):
@@ -54,3 +55,14 @@ def outline_path(kind: Outline, width: float, height: float, em: float) -> Close
     turn = following + inward * inset - heading * (beyond + onward * (radius - inset))
     curves = np.stack([middle, stop, turn, np.roll(start, -1, axis=0)], axis=1).reshape(-1, 2)
     return ClosedPath(np.concatenate([start[:1], curves]), curved=True)
+
+
+def flattened_outline(kind: Outline, width: float, height: float, em: float) -> Array:
+    """The corners of a polygon, for a painter that has no quadratic curves."""
+    points, curved = outline_path(kind, width, height, em)
+    if not curved:
+        return points
+    t = np.linspace(0, 1, _CURVE_STEPS, endpoint=False)[:, None]
+    start, control, end = (own[:, None] for own in (points[:-1:2], points[1::2], points[2::2]))
+    corners: Array = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
+    return corners.reshape(-1, 2)

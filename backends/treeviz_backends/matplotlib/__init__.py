@@ -1,4 +1,4 @@
-"""PNG, PDF and SVG files, and drawing on the caller's Axes. No display is needed."""
+"""PNG, PDF, EPS and SVG files, and drawing on the caller's Axes. No display is needed."""
 
 from functools import partial
 from typing import Any
@@ -28,6 +28,10 @@ def draw(job: Job) -> Any:
         return png(scene, ruler, budget.dpi_for(scene.width, scene.height))
     scene = job.scene(ruler)
     ruler.warn_of_missing()
+    if job.format == "eps":
+        from treeviz_backends.matplotlib.figures import eps
+
+        return eps(scene, ruler)
     if job.format == "svg":
         from treeviz_backends.svg import document
 

@@ -1,15 +1,19 @@
 """Real artists on the caller's Axes."""
 
+import io
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
 
-from treeviz.plugins import Job, OptionError, Page, Scene, TextRole, Texts
+from treeviz.plugins import Flush, Job, OptionError, Page, Scene, TextRole, Texts
 from treeviz_backends.fonts.faces import FaceProperties
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
@@ -42,6 +46,18 @@ def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
     if page and job.options.font_size:
         axes.figure.add_artist(_Refitter(job, ruler, axes, page, artists))
     return axes
+
+
+def eps(scene: Scene, ruler: FontRuler) -> bytes:
+    # matplotlib's writer takes these from its settings alone.
+    with rc_context(
+        {"ps.useafm": False, "ps.usedistiller": None, "ps.fonttype": 3, "savefig.bbox": None}
+    ):
+        figure, output = Figure((scene.width / 72, scene.height / 72)), io.BytesIO()
+        figure.set_layout_engine("none")
+        paint(scene, ruler, figure.add_axes((0, 0, 1, 1)))
+        figure.savefig(output, format="eps")
+    return re.sub(rb"%%CreationDate: .*\n", b"", output.getvalue(), count=1)
 
 
 def _page_of(axes: Axes) -> Page:
@@ -114,10 +130,8 @@ def _add_patch(axes: Axes, shape: Shape) -> _Sized:
 def _add_texts(
     axes: Axes, texts: Texts, names: Sequence[str | None], ruler: FontRuler
 ) -> Iterator[_Sized]:
-    # Hinting may widen a long line, and that must not move the start of a caption.
-    flush_left = texts.role is TextRole.CAPTION
     look: dict[str, Any] = {
-        "ha": "left" if flush_left else "center",
+        "ha": {Flush.LEFT: "left", Flush.NEITHER: "center", Flush.RIGHT: "right"}[texts.flush],
         "va": "baseline",
         "parse_math": False,
         "usetex": False,
@@ -127,7 +141,7 @@ def _add_texts(
         "clip_on": True,
         "zorder": PathPatch.zorder,  # so that the order of adding is the order of painting
     }
-    places = zip((texts.x - flush_left * texts.width / 2).tolist(), texts.baseline.tolist())
+    places = zip(texts.anchor.tolist(), texts.baseline.tolist())
     for text, color, place, name in zip(texts.text.tolist(), texts.color.tolist(), places, names):
         artist = (
             axes.text(*place, text, color=color, **look)
