@@ -16,10 +16,11 @@ from xgboost import XGBClassifier
 import treeviz
 
 HERE = Path(__file__).parent
+STAND_INS = {"data": "table", "compare": "pruned"}
 CREDITS = (
     "The watermelon tree is from Zhou Zhihua's *Machine Learning*. The breast-cancer, diabetes, "
     "digits and iris data are the copies in scikit-learn, whose documentation credits their "
-    "authors. The churn data are random numbers."
+    "authors. The churn and loan data are random numbers."
 )
 
 
@@ -43,23 +44,64 @@ def churn() -> tuple[treeviz.Tree, treeviz.Tree]:
     steps = make_column_transformer((numeric, ["tenure", "spend"]), (OneHotEncoder(), ["city"]))
     pipeline = make_pipeline(steps, DecisionTreeClassifier(max_leaf_nodes=5, random_state=0))
     booster = XGBClassifier(n_estimators=50, max_depth=3, enable_categorical=True)
-    names = ["stays", "leaves"]
+    names = ["stays", "churns"]
     return (
         treeviz.load(pipeline.fit(table, leaves), class_names=names),
         treeviz.load(booster.fit(table, leaves), index=2, class_names=names),
     )
 
 
+def loans() -> tuple[Any, pd.DataFrame]:
+    rng, size = np.random.default_rng(1), 20_000
+    table = pd.DataFrame(
+        {
+            "int_rate": rng.uniform(5, 28, size).round(1),
+            "income": rng.lognormal(11, 0.6, size).round(-2),
+            "inq_6m": rng.poisson(0.8, size),
+            "renting": rng.random(size) < 0.4,
+        }
+    )
+    odds = 0.08 * table["int_rate"] + 0.7 * (table["inq_6m"] > 1) + 0.6 * (table["income"] < 4e4)
+    fails = rng.random(size) < 1 / (1 + np.exp(5 - odds - 0.5 * table["renting"]))
+    outcome = np.where(fails, "Default", "Repaid")
+    model = DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=300, random_state=0)
+    return model.fit(table, outcome), table.assign(outcome=outcome)
+
+
 def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
     melon, (pipeline, booster) = HERE / "watermelon.json", churn()
     (cancer, cells), (diabetes, patients) = fitted("breast_cancer", 5), fitted("diabetes", 3)
-    iris = fitted("iris", 3)[0]
+    (iris, flowers), (lender, borrowers) = fitted("iris", 3), loans()
+    own_words = {
+        "data": borrowers,
+        "target": "outcome",
+        "details": ["rate", "share"],
+        "feature_names": {"int_rate": "Interest rate", "inq_6m": "Credit checks"},
+        "formats": {"income": "${:,.0f}", "int_rate": "{:g}%"},
+    }
     boosted = XGBClassifier(n_estimators=100, max_depth=3)
     boosted.fit(cells.drop(columns="target"), cells["target"])
     model = treeviz.load(boosted, class_names=cancer.classes)
     return {
         "watermelon": ("A nested dict", melon, {}),
         "classic": ("The textbook look", melon, {"theme": "classic"}),
+        "rates": ("A rare event, in the reader's words", lender, own_words),
+        "column": ("In a paper's column", iris, {"size": (3.4, 2.6), "dpi": 200}),
+        "compare": (
+            "Before and after pruning",
+            iris,
+            {
+                "compare": fitted("iris", 2)[0],
+                "data": flowers,
+                "target": "target",
+                "details": ["count"],
+            },
+        ),
+        "chinese": (
+            "In Chinese, with data",
+            melon,
+            {"data": melon.with_suffix(".csv"), "target": "类别", "row": 0, "language": "zh"},
+        ),
         "slide": ("A classifier on a slide", cancer, {"size": "slide"}),
         "regression": ("59 nodes on a slide", fitted("diabetes", 5)[0], {"size": "slide"}),
         "folded": ("An unpruned tree, folded to fit", fitted("digits", None)[0], {"size": "slide"}),
@@ -83,7 +125,7 @@ def main(docs: Path) -> None:
     for name, (title, source, options) in entries().items():
         treeviz.save(source, docs / "gallery" / f"{name}.png", **options)
         shown = ", ".join(
-            f"{key}={'table' if key == 'data' else repr(value)}" for key, value in options.items()
+            f"{key}={STAND_INS.get(key) or repr(value)}" for key, value in options.items()
         )
         page += [
             f"## {title}",
