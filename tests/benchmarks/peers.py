@@ -144,6 +144,32 @@ text = _against(
 )
 
 
+eps = _against(
+    "EPS", "eps", "export_graphviz + dot", lambda m: through_dot(m, "eps"), {31: 2, 511: 2}
+)
+
+
+def slide(seed, folder):
+    size = (40 / 3, 7.5)
+    for nodes in (31, 511):
+        model = fitted(nodes, seed)[0]
+        yield (
+            *("PNG on a slide", nodes, "plot_tree + savefig", 2),
+            lambda m=model: treeviz.render(m, "png", size="slide", dpi=96),
+            lambda m=model: on_axes(lambda ax: plot_tree(m, ax=ax), size, save=True),
+        )
+
+
+def compare(seed, folder):
+    for nodes in (31, 255):
+        pair = fitted(nodes, seed)[0], fitted(nodes // 4 * 2 + 1, seed)[0]
+        yield (
+            *("PNG of two trees", nodes, "export_graphviz + dot, twice", 2),
+            lambda pair=pair: treeviz.render(pair[0], "png", compare=pair[1], dpi=96),
+            lambda pair=pair: [through_dot(model, "png") for model in pair],
+        )
+
+
 def charts(seed, folder):
     import dtreeviz
 
@@ -256,6 +282,9 @@ JOBS = {
     "svg": svg,
     "dot": dot,
     "text": text,
+    "eps": eps,
+    "slide": slide,
+    "compare": compare,
     "charts": charts,
     "predict": predict,
     "apply": apply,

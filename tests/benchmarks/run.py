@@ -9,11 +9,17 @@ from tempfile import TemporaryDirectory
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
 sys.path.append(str(Path(__file__).parents[1]))
 
+import interfaces
 import peers
 import room
 import scale
 
-REPORTS = {**scale.REPORTS, "slides": room.slides, "widths": room.widths}
+REPORTS = {
+    **scale.REPORTS,
+    "interfaces": interfaces.interfaces,
+    "slides": room.slides,
+    "widths": room.widths,
+}
 
 if __name__ == "__main__":
     everything = [*peers.JOBS, *REPORTS]
