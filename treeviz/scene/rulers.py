@@ -3,6 +3,8 @@
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -102,6 +104,8 @@ class CellRuler(Ruler):
 
 def wrap_line(line: str, width: int, split_words: bool = True) -> list[str]:
     """Lines of at most `width` cells."""
+    if len(line) <= width and line.isascii() and line.isprintable() and line == line.strip():
+        return [line]
     import wcwidth
 
     codes: Any = "parse" if "\x1b" in line else "ignore"  # only our own colours have those
@@ -128,11 +132,12 @@ def wrapped(texts: Sequence[str], width: int, split_at: int) -> list[str]:
     for i, size in zip(long[cells > width].tolist(), cells[cells > width].tolist()):
         # A very long text gets wider lines, so that its box is not a tall thin column.
         room = min(max(width, int(math.sqrt(4 * size))), 2000)
-        lines = (line for part in texts[i].split("\n") for line in _at_word_breaks(part, room))
-        limit = max(room, split_at)
-        texts[i] = "\n".join(
-            p
-            for line in lines
-            for p in (wrap_line(line, limit) if 2 * len(line) > limit else [line])
-        )
+        texts[i] = _wrapped_text(texts[i], room, max(room, split_at))
     return texts
+
+
+@lru_cache(maxsize=4096)  # fitting a page wraps the same words many times
+def _wrapped_text(text: str, room: int, limit: int) -> str:
+    lines = (line for part in text.split("\n") for line in _at_word_breaks(part, room))
+    cut = (wrap_line(line, limit) if 2 * len(line) > limit else [line] for line in lines)
+    return "\n".join(chain.from_iterable(cut))

@@ -188,19 +188,16 @@ class DetailWording:
                 continue
             amounts, codes = np.unique(counts[at], return_inverse=True)
             texts = named_amounts(figures.support_kind, amounts, self.voice)
-            shares = rate_percents(amounts / (totals[0] or 1)).tolist()
-            size = partial(_size, self.voice)
-            sizes = sizes.put(
-                at,
-                Coded(codes, [size(t * has_count, s * has_share) for t, s in zip(texts, shares)]),
-            )
+            if not has_share:
+                own = [_Size((text,), (text,)) for text in texts]
+            else:
+                shares = rate_percents(amounts / totals[0])
+                of_rows = shares.map(partial(self.voice.say, "{} of rows")).tolist()
+                own = [
+                    _Size((f"{text} ({share})",), (text, alone))
+                    if has_count
+                    else _Size((alone,), (alone,))
+                    for text, share, alone in zip(texts, shares.tolist(), of_rows)
+                ]
+            sizes = sizes.put(at, Coded(codes, own))
         return sizes
-
-
-def _size(voice: Voice, count: str, share: str) -> _Size:
-    if not share:
-        return _Size((count,), (count,))
-    of_rows = voice.say("{} of rows", share)
-    return (
-        _Size((f"{count} ({share})",), (count, of_rows)) if count else _Size((of_rows,), (of_rows,))
-    )
