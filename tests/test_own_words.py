@@ -42,6 +42,17 @@ def test_formats_shape_thresholds_and_predictions():
     assert lines[1:] == ["income ≤ $50,000 → 10%", "income > $50,000 → 35%"]
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [([10.5, 23.1], "17 µm"), ([16.7, 16.9], "≈17 µm"), ([1.5, 1.6, 1.7], "≈2 µm")],
+)
+def test_a_format_that_would_send_a_row_the_wrong_way_is_marked_as_rough(values, expected):
+    rows = pd.DataFrame({"x": values})
+    model = DecisionTreeRegressor().fit(rows, values)
+    data = rows if len(values) == 2 else None
+    assert conditions(model, formats={"x": "{:.0f} µm"}, data=data)[0] == f"x ≤ {expected}"
+
+
 @pytest.mark.parametrize("formats", [{"income": "{:q}"}, {"incom": "{}"}, 3])
 def test_a_bad_format_is_refused(formats):
     with pytest.raises(TreevizError, match="format"):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.edges import Grain, ObservedEdges, arriving_values
+from treeviz.analysis.edges import Gaps, Grain, ObservedEdges, arriving_values
 from treeviz.model.branches import Comparison, take_low
 from treeviz.model.predicates import (
     ANY_NUMBER,
@@ -58,7 +58,9 @@ def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
     words = _prefixes(voice)[comparison[at]] + numbers[at]
     only_value = {}
     if observed.grain is not None:
-        whole, ends, texts = _in_whole_numbers(tree, edges[at], observed.grain[at], voice)
+        whole, ends, texts = _in_whole_numbers(
+            tree, edges[at], observed.grain[at], gaps and gaps.take(at), voice
+        )
         words[whole], shown[at[whole]] = texts, ends
         answers = {1: voice.say("yes"), 0: voice.say("no")}
         is_answer = (observed.grain[at[whole]] == Grain.YES_OR_NO) & np.isin(ends, (0, 1))
@@ -87,14 +89,15 @@ def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
 
 
 def _in_whole_numbers(
-    tree: TreeData, edges: Array, grain: Array, voice: Voice
+    tree: TreeData, edges: Array, grain: Array, gaps: Gaps | None, voice: Voice
 ) -> tuple[Array, Array, Array]:
     """Which of the edges can be said so, the last whole number that each takes, and its words."""
     is_typed = tree.inputs.hand_made & (tree.branches.threshold[edges] % 1 == 0)
     at = np.flatnonzero((grain != Grain.ANY) & ~is_typed)
     edges, grain, is_low = edges[at], grain[at], take_low(tree.branches.comparison[edges[at]])
     ends = np.floor(tree.edge_cuts[edges]) + ~is_low
-    numbers = in_own_formats(tree, edges, Coded.distinct(ends).map(exact), ends, voice)
+    plain = Coded.distinct(ends).map(exact)
+    numbers = in_own_formats(tree, edges, plain, ends, gaps and gaps.take(at), voice)
     words = objects([f"{voice.at_least} ", f"{voice.at_most} "])[is_low * 1] + numbers.array()
     for kind, names in (
         (Grain.ZERO_OR_ONE, "10"),

@@ -1,5 +1,6 @@
 """Thresholds for pictures, with as few digits as keep them true."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -58,16 +59,25 @@ def shown_thresholds(
     tree: TreeData, edges: Array, gaps: Gaps | None, voice: Voice = UNICODE_VOICE
 ) -> ShownThresholds:
     shown = _true_thresholds(tree, edges, gaps, voice.precision)
-    return shown._replace(text=in_own_formats(tree, edges, shown.text, shown.value, voice))
+    return shown._replace(text=in_own_formats(tree, edges, shown.text, shown.value, gaps, voice))
 
 
 def in_own_formats(
-    tree: TreeData, edges: Array, text: Coded[str], value: Array, voice: Voice
+    tree: TreeData, edges: Array, text: Coded[str], value: Array, gaps: Gaps | None, voice: Voice
 ) -> Coded[str]:
+    """Marked as rough where the format hides the gap to a shown row or another threshold."""
     for position in tree.tested if voice.formats else ():
         if format := feature_format(tree, position, voice):
             at = np.flatnonzero(tree.edge_feature[edges] == position)
-            text = text.put(at, Coded.distinct(value[at]).map(format))
+            own = Coded.distinct(value[at]).map(format)
+            words, times = own.array(), Counter(own.values)
+            is_rough = own.map(times.__getitem__).array(np.intp) > 1
+            for nearest in gaps.take(at) if gaps else ():
+                is_rough |= (Coded.distinct(nearest).map(format).array() == words) & (
+                    nearest != value[at]
+                )
+            words[is_rough] = voice.about + words[is_rough]
+            text = text.put(at, Coded.of(words))
     return text
 
 
