@@ -100,10 +100,8 @@ def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_le
     options = {"layout": layout, "direction": direction, "align_leaves": align_leaves}
     for seed, connectors in enumerate(["square", "straight", "square", "square"]):
         source = random_tree(seed, 24, 3) if seed < 3 else noisy_model(30)[0]
-        page, placed = (
-            visit(source, connectors=connectors, **options),
-            layout_of(source, connectors=connectors, **options),
-        )
+        page = visit(source, connectors=connectors, **options)
+        placed = layout_of(source, connectors=connectors, **options)
         np.testing.assert_allclose(centres(page), placed_centres(placed), atol=0.05)
         paths = page.eval_on_selector_all(
             "#edges path[stroke]", "all => all.map(p => p.getAttribute('d'))"

@@ -57,10 +57,8 @@ class Figures:
     def class_counts(self, nodes: Array) -> Array | None:
         if self.data:
             return self.data.class_counts(nodes)
-        shares, total = (
-            self.outcomes.row_shares,
-            self.outcomes.cover if self.is_weighted else self.outcomes.support,
-        )
+        shares = self.outcomes.row_shares
+        total = self.outcomes.cover if self.is_weighted else self.outcomes.support
         if shares is None or total is None:
             return None
         counts: Array = (shares[nodes] * total[nodes, None]).round(6)

@@ -82,10 +82,8 @@ def _losses(facts: Facts, n_rows: Array) -> Array | None:
     )
     if data and target:
         answers = target.values - outcomes.values[-1, 0]
-        count, sums = (
-            data.totals(everyone, ~np.isnan(answers)),
-            data.totals(everyone, np.nan_to_num(answers)),
-        )
+        count = data.totals(everyone, ~np.isnan(answers))
+        sums = data.totals(everyone, np.nan_to_num(answers))
         shown = outcomes.values[:, 0] - outcomes.values[-1, 0]
         shown = np.where(np.isnan(shown), sums / np.maximum(count, 1), shown)
         # The rows' own squares are the same however they are grouped, so they are left out.

@@ -69,8 +69,6 @@ def explanation_of(reasons: Reasons) -> ModelExplanation:
 
 
 def as_text(reasons: Reasons, stream: Stream) -> str:
-    options, backend = (
-        Options(view="why", row=reasons.answers),
-        registry().backend_for("txt", "ascii"),
-    )
+    options = Options(view="why", row=reasons.answers)
+    backend = registry().backend_for("txt", "ascii")
     return "".join(paint(backend, why_view(reasons, options), Output("txt", stream), options))

@@ -43,10 +43,8 @@ def outline_path(kind: Outline, width: float, height: float, em: float) -> Close
     radius = min((CORNER if kind is Outline.ROUND else 0.6) * em, height / 2, width / 2)
     flat = lengths / 2 - radius
     bulge = np.minimum(_TOOTH * em, flat * 0.12) * (kind is Outline.BULGED)
-    start, stop = (
-        corners + heading * radius + inward * bulge,
-        following - heading * radius + inward * bulge,
-    )
+    start = corners + heading * radius + inward * bulge
+    stop = following - heading * radius + inward * bulge
     middle = (start + stop) / 2 - inward * 2 * bulge
     # Each corner's control point lies on the tangents of both sides, so the outline is smooth.
     slope = 2 * bulge / np.maximum(flat, 1e-9)

@@ -28,7 +28,7 @@ from treeviz.views.tree.placing import LEGEND_SIZE
 from treeviz.views.tree.view import TreeView
 from treeviz.views.voices import voice_for
 
-_MARGIN = 1.0  # ems
+_MARGIN, _TITLE_SIZE = 1.0, 1.2  # ems
 _LEAST_SHARE = 0.3  # of a page's width
 
 
@@ -103,9 +103,8 @@ class ComparedView:
     ) -> tuple[Caption, Caption]:
         room, shown = width / em - 2 * _MARGIN, () if self.options.legend is False else keys
         below = legend(shown, self.theme, ruler, room / LEGEND_SIZE).scaled(LEGEND_SIZE)
-        return header(clean(self.options.title or ""), (), self.theme, ruler, room / 1.2).scaled(
-            1.2
-        ), below
+        above = header(clean(self.options.title or ""), (), self.theme, ruler, room / _TITLE_SIZE)
+        return above.scaled(_TITLE_SIZE), below
 
     def _on_page(self, ruler: Ruler, marks: bool, page: Page, keys: Sequence[Key]) -> Scene:
         """The tree that needs more room sets the text's size, the details and the direction."""

@@ -72,10 +72,8 @@ def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
 def _guides(diagram: Diagram, pen: Pen, levels: int) -> Iterator[str]:
     """Indents start over every `levels` levels, behind the number of levels left out."""
     shape = diagram.shape
-    branch, through = (
-        (pen.lines("├─ "), "`- " if pen.ascii_only else "└─ "),
-        (pen.lines("│  "), "   "),
-    )
+    branch = (pen.lines("├─ "), "`- " if pen.ascii_only else "└─ ")
+    through = (pen.lines("│  "), "   ")
     yield ""
     latest = [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
     for depth, last in zip((shape.depth[1:] - 1).tolist(), shape.is_last_child[1:].tolist()):

@@ -182,13 +182,11 @@ class _Refitter(Artist):
         self, job: Job, ruler: FontRuler, axes: Axes, page: Page, artists: list[Artist]
     ) -> None:
         super().__init__()
-        self._job, self._ruler, self._holder, self._page, self._artists = (
-            job,
-            ruler,
-            axes,
-            page,
-            artists,
-        )
+        self._job = job
+        self._ruler = ruler
+        self._holder = axes
+        self._page = page
+        self._artists = artists
         self.set_in_layout(False)
 
     def __reduce__(self) -> tuple[type, tuple[()]]:

@@ -51,10 +51,8 @@ def _boosted(model: Any, n_trees: int) -> Combination:
         base, cut = model._baseline_prediction, 0.5
     elif model.init is None or isinstance(model.init, str):
         # It gives the second class to a row that is right between the two.
-        base, cut = (
-            model._raw_predict_init(np.zeros((1, model.n_features_in_))),
-            math.nextafter(0.5, 0),
-        )
+        base = model._raw_predict_init(np.zeros((1, model.n_features_in_)))
+        cut = math.nextafter(0.5, 0)
     else:  # it starts from another model's prediction for the row
         return as_it_answers(model)
     if name not in _LINKS:

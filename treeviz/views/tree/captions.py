@@ -131,10 +131,8 @@ def _data_keys(data: RoutedRows, has_charts: bool, voice: Voice) -> Iterator[Key
     elif has_charts:
         yield Key(say("chart: rows by feature value"), about_marks=True)
     if stuck := len(data.routed.stuck):
-        rows, reason = (
-            voice.counted(stuck, "{} row", "{} rows"),
-            data.routed.reason(int(data.routed.stuck[0])),
-        )
+        rows = voice.counted(stuck, "{} row", "{} rows")
+        reason = data.routed.reason(int(data.routed.stuck[0]))
         yield Key(clean(say("{} reached no leaf; in the first, {}", rows, reason)), is_needed=True)
     if empty := len(data.routed.binding.table.empty_rows):
         yield Key(voice.counted(empty, "{} empty row left out", "{} empty rows left out"))

@@ -51,10 +51,8 @@ def chart_items(interiors: Interiors) -> Iterator[Item]:
         [interiors.diagram.style[node].fill != theme.split_fill for node in charts]
     )
     if len(shaded):
-        (x, y), (width, height) = (
-            (corners[shaded] - _RULE * em).T,
-            (sizes[shaded] + 2 * _RULE * em).T,
-        )
+        x, y = (corners[shaded] - _RULE * em).T
+        width, height = (sizes[shaded] + 2 * _RULE * em).T
         yield Rectangles(
             x, y, width, height, filled(Coded.filled(theme.background, len(x))), nodes[shaded]
         )

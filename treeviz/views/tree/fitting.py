@@ -32,7 +32,7 @@ _SPACINGS: dict[bool | None, tuple[Spacing, ...]] = {
     True: (COMPACT, ONE_LINE),
     False: (ROOMY,),
 }
-_WRAPS = (WRAP, 17, 12, 8)
+_WRAPS: tuple[int, ...] = (WRAP, 17, 12, 8)
 # Square ems. These bound how many nodes can fit, so that a huge tree is never laid out whole.
 _SMALLEST_FITTED_NODE, _SMALLEST_NATURAL_NODE = 5.0, 10.0
 _MOST_STRETCH = 1.7
@@ -172,26 +172,14 @@ class PageFitter:
         spacings = _SPACINGS[options.compact]
         directions = [Direction(options.direction)] if options.direction else list(Direction)
         packings = [Packing(options.layout)] if options.layout else [Packing.LEAVES, Packing.TIDY]
+        wraps = _WRAPS
         if self.is_indented:
-            directions, packings, spacings = (
-                [Direction.RIGHT],
-                [Packing.INDENTED],
-                (COMPACT, ONE_LINE),
-            )
+            directions, packings = [Direction.RIGHT], [Packing.INDENTED]
+            spacings, wraps = (COMPACT, ONE_LINE), (2 * WRAP, WRAP)
         for spacing, direction in product(spacings, directions):
-            diagram, tried = (
-                self.source.diagram(
-                    look._replace(whole_tests=self.placer.needs_whole_tests(direction))
-                ),
-                None,
-            )
-            for wrap in (
-                (options.wrap,)
-                if options.wrap
-                else (2 * WRAP, WRAP)
-                if self.is_indented
-                else _WRAPS
-            ):
+            whole_tests = self.placer.needs_whole_tests(direction)
+            diagram, tried = self.source.diagram(look._replace(whole_tests=whole_tests)), None
+            for wrap in (options.wrap,) if options.wrap else wraps:
                 measured = self.placer.measure(diagram, spacing, wrap)
                 if tried != (tried := measured.boxes.tobytes() + measured.labels.tobytes()):
                     yield from (self.placer.place(measured, each, direction) for each in packings)
@@ -232,9 +220,8 @@ class PageFitter:
             height = above.height + placement.extent[1] + below.height
         room = np.array([width, height - above.height - below.height])
         across, along = oriented(np.array(placement.extent), tight.direction)
-        spare_across, spare_along = oriented(room * 0.96 - placement.extent, tight.direction).clip(
-            0
-        )
+        spare = (room * 0.96 - placement.extent).clip(0)
+        spare_across, spare_along = oriented(spare, tight.direction)
         # An indented list is read as text, so it is not stretched sideways.
         spare_along *= tight.packing is not Packing.INDENTED
         per_level = min(spare_along / max(shape.depth.max(), 1), along * (_MOST_STRETCH - 1), 2.5)
@@ -250,13 +237,9 @@ class PageFitter:
             PlacedCaption(above, _PAGE_MARGIN, _PAGE_MARGIN),
             PlacedCaption(below, _PAGE_MARGIN, _PAGE_MARGIN + height - below.height),
         )
-        page_width = (
-            self.page.width if math.isfinite(self.page.width) else (width + 2 * _PAGE_MARGIN) * em
-        )
-        page_height = (
-            self.page.height
-            if math.isfinite(self.page.height)
-            else (height + 2 * _PAGE_MARGIN) * em
+        page_width, page_height = (
+            side if math.isfinite(side) else (used + 2 * _PAGE_MARGIN) * em
+            for side, used in ((self.page.width, width), (self.page.height, height))
         )
         origin = left, top + above.height
         return TreeLayout(

@@ -27,10 +27,8 @@ def own_labels(
         return [None] * len(nodes) if column is None else column.astype(float).tolist()
 
     predictions, supports = predictions_at(tree, nodes).tolist(), listed(figures.counts(nodes))
-    by_class, impurities = (
-        listed(figures.class_counts(nodes)),
-        listed(figures.impurity(nodes, figures.criterion)),
-    )
+    by_class = listed(figures.class_counts(nodes))
+    impurities = listed(figures.impurity(nodes, figures.criterion))
     branches, found = tree.branches, {}
     stated = branches.threshold if branches.short_threshold is None else branches.short_threshold
     for at in np.flatnonzero(folded.kind != NodeKind.REST).tolist():

@@ -101,10 +101,8 @@ class TreeLayout:
         """Of the same edges, if the theme has arrows."""
         if not self.diagram.theme.arrows:
             return None
-        styles, points = (
-            self.diagram.edge_style.take(slice(max(start, 1), stop)),
-            self.edges(start, stop),
-        )
+        styles = self.diagram.edge_style.take(slice(max(start, 1), stop))
+        points = self.edges(start, stop)
         lengths = styles.map(lambda style: arrow_length(style.width) * self.font_size).array(float)
         back = points[:, -2] - points[:, -1]
         return Arrowheads.at(points[:, -1], back * (lengths / np.hypot(*back.T))[:, None])

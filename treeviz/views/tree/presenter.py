@@ -73,10 +73,8 @@ class Presenter:
         (phrases, detail), heading, note = wording.words(details), words.heading, words.note
         subject = Coded.filled("", len(folded.nodes))
         if look.whole_tests:
-            heading, subject = (
-                _without_features(worded, detail, voice, look.level > 0),
-                _subjects(worded),
-            )
+            heading = _without_features(worded, detail, voice, look.level > 0)
+            subject = _subjects(worded)
         if self.options.label:
             own = own_labels(self.options.label, wording, words.heading, detail)
             at, texts = list(own), Coded.of(own.values())
@@ -85,11 +83,9 @@ class Presenter:
         if facts.row:
             note = self._with_row_values(worded, look.whole_tests, voice)
 
-        edge, shares, emphasis = (
-            _edge_column(worded, voice),
-            self._bars(folded, details),
-            self._emphasis(folded),
-        )
+        edge = _edge_column(worded, voice)
+        shares = self._bars(folded, details)
+        emphasis = self._emphasis(folded)
         edge_emphasis = emphasis
         if facts.changes:
             from treeviz.views.tree.differences import with_changes  # few drawings compare
@@ -165,10 +161,8 @@ class Presenter:
         data = self.facts.data
         if Detail.BAR not in details.at_ends or (self.styler.theme.plain_leaves and not data):
             return None
-        shares, has_charts = (
-            self.figures.shares(folded.nodes),
-            data and Detail.CHART in details.at_splits,
-        )
+        shares = self.figures.shares(folded.nodes)
+        has_charts = data and Detail.CHART in details.at_splits
         if shares is not None:
             shares[folded.where(NodeKind.REST, *[NodeKind.SPLIT] * bool(has_charts))] = 0
         return shares
@@ -176,10 +170,8 @@ class Presenter:
     def _charts(self, folded: FoldedTree, edges: EdgeLabels, voice: Voice) -> Mapping[int, Chart]:
         if self.facts.data is None:
             return {}
-        maker, emphasis = (
-            ChartMaker(self.facts.tree, self.facts.data, self.facts.row, voice),
-            self._emphasis(folded),
-        )
+        maker = ChartMaker(self.facts.tree, self.facts.data, self.facts.row, voice)
+        emphasis = self._emphasis(folded)
         inks = cache(partial(self.styler.chart_inks, maker.n_classes))
         numbers = dict(zip(folded.nodes[1:].tolist(), edges.number))
         answers = dict(

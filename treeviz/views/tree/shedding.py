@@ -40,10 +40,8 @@ def _checked(asked: Any) -> frozenset[Detail]:
     names = asked.split(",") if isinstance(asked, str) else asked
     if not isinstance(names, Iterable):
         raise OptionError(f"details must be a list of names, not {quoted(asked)}")
-    names, known = (
-        {str(name).strip().lower() for name in names} - {"", "none"},
-        list(map(str, Detail)),
-    )
+    names = {str(name).strip().lower() for name in names} - {"", "none"}
+    known = list(map(str, Detail))
     for name in sorted(names.difference(known)):
         raise OptionError(f"unknown detail {quoted(name)}; {did_you_mean(name, known)}")
     return frozenset(map(Detail, names))

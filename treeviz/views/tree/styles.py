@@ -104,11 +104,9 @@ class Styler:
         return classes, purity * (_STEPS // _PURITY_STEPS) + classes * 0
 
     def _box(self, shade: _Shade, kind: NodeKind, emphasis: Emphasis) -> BoxStyle:
-        theme, scale, hides = (
-            self.theme,
-            self.palette.scale,
-            kind in (NodeKind.FOLDED, NodeKind.REST),
-        )
+        theme = self.theme
+        scale = self.palette.scale
+        hides = kind in (NodeKind.FOLDED, NodeKind.REST)
         fill, stroke, width = theme.split_fill, theme.line, _LINE
         color = None if shade.class_position is None else self.class_colors[shade.class_position]
         if scale and shade.step is not None:
