@@ -31,7 +31,7 @@ def test_class_counts_missing_values_and_categories():
     rows = [[1, None, "Lima"], [2, 30, "Oslo"], [3, 30, "Pune"], [4, 31, "Lima"]]
     for found in (tree, treeviz.load(json.loads(tree.to_json()))):
         assert found.apply(rows).tolist() == [2, 3, 4, 2]
-        assert str(found.rules()).splitlines() == [
+        assert list(map(str, found.rules())) == [
             "if age ≤ 30 and city is in {Lima, Oslo} then yes (n=20, 75%)",
             "if age ≤ 30 and city is not in {Lima, Oslo} then no (n=30, 80%)",
             "if (age > 30 or missing) then no (n=50)",

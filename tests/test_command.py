@@ -288,6 +288,7 @@ def test_models_with_a_target(loader, score, tmp_path):
 def test_explain_and_rules(tree):
     expected = (
         "1. sky = rain\n2. wind speed = 2.75, so the branch > 2.5\nPrediction: stay (leaf #4)\n"
+        "sky is rain, and wind speed 2.75 is over 2.5, so the tree gives stay.\n"
     )
     for row in ("sky=rain, wind speed=2.75", '{"sky": "rain", "wind speed": 2.75}'):
         assert run("explain", tree, "--row", row).out == expected

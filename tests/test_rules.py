@@ -40,7 +40,7 @@ def follow(tree, table):
     leaves = np.full(len(table), -1)
     printed = [line for line in str(tree.rules()).splitlines() if not line.startswith("#")]
     for line, rule in zip(printed, tree.rules(), strict=True):
-        clauses = line.removeprefix("if ").partition(" then ")[0].split(" and ")
+        clauses = line.partition(": if ")[2].partition(" then ")[0].split(" and ")
         chosen = np.all([holds(clause, table) for clause in clauses], axis=0)
         assert (leaves[chosen] == -1).all()
         leaves[chosen] = rule.leaf
@@ -78,7 +78,12 @@ def test_rules_as_csv_are_inert():
 
 def test_explain():
     explanation = treeviz.load(SKY).explain({"sky": "rain", "wind": "weak"})
-    assert str(explanation) == "1. sky = rain\n2. wind = weak\nPrediction: go (leaf #3)"
+    assert str(explanation).splitlines() == [
+        "1. sky = rain",
+        "2. wind = weak",
+        "Prediction: go (leaf #3)",
+        "sky is rain, and wind is weak, so the tree gives go.",
+    ]
     model, data = fitted(load_iris, 2)
     explanation = treeviz.load(model, class_names=data.target_names).explain(data.data.iloc[0])
     assert str(explanation.steps[0]) == "petal width (cm) = 0.2, so the branch ≤ 0.8"

@@ -127,7 +127,7 @@ def test_a_lone_leaf_and_a_wide_split(tmp_path):
     for tree in (Tree.leaf("go"), treeviz.load(tmp_path / "leaf.txt")):
         assert (tree.n_nodes, tree.depth) == (1, 0)
         assert tree.predict([{"a": 1}, {"a": 2}]).tolist() == ["go", "go"]
-        assert str(tree.rules()) == "always go"
+        assert str(tree.rules()) == "leaf 0: always go"
     assert treeviz.load({"k": {i: i * 2 for i in range(300)}}).classify({"k": 299}) == 598
 
 

@@ -43,7 +43,8 @@ def test_other_weights_are_named_beside_the_number():
     tree = treeviz.load(DecisionTreeClassifier().fit(pd.DataFrame(LOANS), DEFAULTS, weights))
     assert "% Default by weight, n=100," in outline(tree)[2]
     for text in (str(tree.rules()[1]), str(tree.explain({"x": 1}))):
-        assert text.endswith("% weighted)")
+        assert "% weighted)" in text
+    assert "% by weight were" in text
 
 
 def test_a_folded_node_is_scored_on_the_class_that_it_shows():

@@ -205,7 +205,7 @@ class Reader:
 
     def meets(self, rule, row):
         """Whether a row meets a rule; None if the rule is silent about a missing value."""
-        premise = rule.removeprefix("if ").rpartition(" then ")[0]
+        premise = rule.partition(": ")[2].removeprefix("if ").rpartition(" then ")[0]
         verdicts = [
             self._meets_clause(clause.strip("()"), row) for clause in premise.split(" and ")
         ]

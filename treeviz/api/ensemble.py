@@ -14,6 +14,7 @@ from treeviz.api.drawing import render
 from treeviz.api.model_views import ModelExplanation, explanation_of
 from treeviz.api.tree import Tree, with_methods
 from treeviz.exports.portable.ensembles import ensemble_json
+from treeviz.exports.sql.answers import to_sql
 from treeviz.model.ensemble import EnsembleData
 from treeviz.routing.answers import NO_DEFAULT
 from treeviz.routing.route import row_for, table_for
@@ -88,6 +89,12 @@ class Ensemble(EnsembleData):
         """The row's prediction, what each feature did for it, and the trees that moved it most."""
         explainer = None if why_no_contributions(self) else self._explainer
         return explanation_of(find_reasons(self, explainer, row_for(self.sample, row, features)))
+
+    def to_sql(
+        self, dialect: str = "sqlite", *, output: str = "prediction", event: Any = None
+    ) -> str:
+        """An expression for the prediction, or for the `"probability"` of `event`."""
+        return to_sql(self, dialect, output, event)
 
     def to_json(self) -> str:
         """The portable form, which loads without the library that made the model."""

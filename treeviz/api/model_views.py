@@ -19,6 +19,7 @@ from treeviz.util.errors import TreevizError
 from treeviz.views.options import Options
 from treeviz.views.overview import overview_view
 from treeviz.views.sheet.view import SheetView
+from treeviz.views.voices import Formats
 from treeviz.views.why import why_view
 
 
@@ -68,7 +69,7 @@ def explanation_of(reasons: Reasons) -> ModelExplanation:
     return ModelExplanation(prediction, tuple(reasons.trees_that_moved()), reasons)
 
 
-def as_text(reasons: Reasons, stream: Stream) -> str:
-    options = Options(view="why", row=reasons.answers)
+def as_text(reasons: Reasons, stream: Stream, formats: Formats | None = None) -> str:
+    options = Options(view="why", row=reasons.answers, formats=formats)
     backend = registry().backend_for("txt", "ascii")
     return "".join(paint(backend, why_view(reasons, options), Output("txt", stream), options))

@@ -1,36 +1,42 @@
 """What `Tree.rules` returns."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import IO, Any, overload
 
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.segments import Segments
 from treeviz.exports.rules_csv import rules_csv
-from treeviz.model.tree import TreeData
-from treeviz.util.errors import RowError
+from treeviz.exports.tables import csv_table, html_table, markdown_table, text_table
+from treeviz.util.errors import OutputError
 from treeviz.util.files import deliver_to
-from treeviz.wording.rules import Rule, leaf_rules, rule_notes
+from treeviz.wording.rules import Rule, leaf_rules, require_rules, rule_notes, rules_of
+from treeviz.wording.segments import TableColumn, segment_columns, segment_notes
 from treeviz.wording.voice import UNICODE_VOICE, Voice
+
+_NOTEBOOK_ROWS = 200
 
 
 class Rules(Sequence[Rule]):
-    """One rule for each leaf. Print it for text."""
+    """One rule for each leaf; with data, a table of segments. Print it for text."""
 
-    def __init__(self, tree: TreeData, voice: Voice = UNICODE_VOICE) -> None:
-        for feature in tree.features:
-            if feature.refusal and feature.column >= 0:
-                raise RowError(f"cannot write rules: {feature.refusal}")
-        self._tree, self._voice = tree, voice
+    def __init__(self, facts: Facts, voice: Voice = UNICODE_VOICE, event: Any = None) -> None:
+        require_rules(facts.tree)
+        self._facts, self._tree, self._voice = facts, facts.tree, voice
+        self._is_table = facts.data is not None or event is not None
+        self._segments = Segments(facts, event, ranked=self._is_table)
 
     def __len__(self) -> int:
         return self._tree.n_leaves
 
     def __iter__(self) -> Iterator[Rule]:
-        return leaf_rules(self._tree, self._voice)
+        return iter(self._all) if self._is_table else leaf_rules(self._facts, self._voice)
 
     @cached_property
     def _all(self) -> list[Rule]:
-        return list(self)
+        return rules_of(self._facts, self._segments.leaves, self._voice)
 
     @overload
     def __getitem__(self, position: int) -> Rule: ...
@@ -39,12 +45,42 @@ class Rules(Sequence[Rule]):
     def __getitem__(self, position: int | slice) -> Rule | list[Rule]:
         return self._all[position]
 
+    @cached_property
+    def _columns(self) -> list[TableColumn]:
+        return segment_columns(self._segments, self._all, self._voice)
+
+    def _notes(self) -> list[str]:
+        return [*segment_notes(self._segments, self._voice), *rule_notes(self._tree, self._voice)]
+
     def lines(self) -> Iterator[str]:
-        yield from (f"{rule}\n" for rule in self)
-        yield from (f"# {note}\n" for note in rule_notes(self._tree, self._voice))
+        if self._is_table:
+            yield from text_table(self._columns, "rule", shutil.get_terminal_size((100, 0)).columns)
+            yield from (f"# {note}\n" for note in self._notes())
+        else:
+            yield from (f"leaf {rule.leaf}: {rule}\n" for rule in self)
+            yield from (f"# {note}\n" for note in rule_notes(self._tree, self._voice))
 
     def csv_lines(self, verbatim: bool = False) -> Iterator[str]:
+        if self._is_table:
+            return iter([csv_table(self._columns, verbatim)])
         return rules_csv(self, self._tree.outcomes.support_kind, verbatim)
+
+    def to_markdown(self) -> str:
+        return "".join(markdown_table(self._columns, self._notes()))
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each rule."""
+        try:
+            import pandas
+        except ModuleNotFoundError:
+            raise OutputError("to_frame needs pandas; install it, or use to_csv") from None
+        return pandas.DataFrame({column.name: column.values for column in self._columns})
+
+    def _repr_html_(self) -> str:
+        rest = [f"The first {_NOTEBOOK_ROWS} of {len(self):,} leaves"] * (
+            len(self) > _NOTEBOOK_ROWS
+        )
+        return html_table(self._columns, rest + self._notes(), _NOTEBOOK_ROWS)
 
     @overload
     def to_csv(self, path: None = None) -> str: ...

@@ -1,22 +1,31 @@
 """The Tree that users hold: the stored tree, with the methods that they call."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from treeviz.analysis.contributions import Contributions, Explainer
+from treeviz.analysis.gathering import gather_facts
 from treeviz.api.answering import class_labels, probabilities
 from treeviz.api.drawing import render
+from treeviz.api.reading import read_data
 from treeviz.api.rules import Rules
 from treeviz.exports.portable.writing import to_json
+from treeviz.exports.sql.answers import to_sql
 from treeviz.model.ensemble import EnsembleData, as_ensemble
+from treeviz.model.naming import name_features
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_leaf
 from treeviz.routing.answers import NO_DEFAULT
 from treeviz.routing.route import route_row, route_table, table_for
+from treeviz.tables.options import TableOptions
 from treeviz.util.columns import Array
 from treeviz.util.text import counted
+from treeviz.views.options import Options
+from treeviz.views.voices import Formats, voice_of
 from treeviz.wording.explanation import Explanation, explain_row
 
 _NOTEBOOK_NODES = 5_000  # a picture of more would stall a notebook that only named the tree
@@ -70,13 +79,41 @@ class Tree(TreeData):
         """The id of each row's leaf."""
         return self.ids.take(route_table(self, table, features).leaves())
 
-    def explain(self, row: Any, features: Iterable[str] | None = None) -> Explanation:
-        """Each test that the row meets, with its value, and its leaf."""
-        return explain_row(route_row(self, row, features))
+    def explain(
+        self,
+        row: Any,
+        features: Iterable[str] | None = None,
+        *,
+        formats: Formats | None = None,
+        event: Any = None,
+    ) -> Explanation:
+        """Each test that the row meets, with its value, its leaf, and the reason in a sentence."""
+        voice = voice_of(self, Options(formats=formats))
+        return explain_row(route_row(self, row, features), voice, event)
 
-    def rules(self) -> Rules:
-        """One if-then rule for each leaf."""
-        return Rules(self)
+    def rules(
+        self,
+        data: Any = None,
+        target: Any = None,
+        *,
+        feature_names: Mapping[str, str] | None = None,
+        formats: Formats | None = None,
+        event: Any = None,
+    ) -> Rules:
+        """One if-then rule for each leaf. With `data` or `event`, a table of segments by rate."""
+        options = Options(data=data, target=target, formats=formats)
+        tree = self if feature_names is None else name_features(self, feature_names)
+        if isinstance(data, str | os.PathLike):
+            named = TableOptions(target=target if isinstance(target, str) else None)
+            data = read_data(Path(data), tree, named)
+        facts = gather_facts(tree, None, data, target)
+        return Rules(facts, voice_of(facts.tree, options), event)
+
+    def to_sql(
+        self, dialect: str = "sqlite", *, output: str = "prediction", event: Any = None
+    ) -> str:
+        """An expression for the prediction, a `"probability"` or the `"leaf"`'s id."""
+        return to_sql(self, dialect, output, event)
 
     def to_json(self) -> str:
         """The portable form, which loads without the library that made the tree."""

@@ -14,8 +14,8 @@ import treeviz
 from treeviz.util.errors import TreevizError, TreevizWarning
 from treeviz.util.text import one_line
 
-_HOMES = {"draw": "draw", "classify": "classify", "explain": "explain"}
-_HOMES |= dict.fromkeys(("rules", "info", "convert", "backends"), "describe")
+_HOMES = {name: name for name in ("draw", "classify", "explain", "rules", "convert")}
+_HOMES |= dict.fromkeys(("info", "backends"), "describe")
 
 
 class _Commands(click.Group):

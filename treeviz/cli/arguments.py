@@ -97,6 +97,7 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "feature_names": (_feature_names, "A,B,..."),
     "class_names": (_list_or_pairs, "A,B,..."),
     "class_colors": (_list_or_pairs, "A,B,..."),
+    "features": (items, "A,B"),
     "details": (items, "A,B,..."),
     "event": (str, "CLASS"),
     "compare": (str, "SOURCE"),

@@ -1,10 +1,6 @@
-"""The commands that answer in words: rules, info, convert and backends.
-
-Each imports what only it needs as it runs, so that the other commands start quickly.
-"""
+"""The commands that answer in words: info and backends."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -21,45 +17,8 @@ from treeviz.util.errors import OptionError
 from treeviz.util.text import one_line
 from treeviz.wording.origin import place_in_model, reading_notes, which_tree
 from treeviz.wording.outcomes import meaning
-from treeviz.wording.voice import UNICODE_VOICE
 
 _NAMES_LISTED = 30
-
-
-@click.command()
-@arguments.output_argument("Write to this file; a .csv suffix picks CSV.")
-@click.option("--format", type=click.Choice(["txt", "csv"]), help="Default: txt.")
-@arguments.verbatim_argument()
-@arguments.source_arguments()
-def rules(
-    source: str, output: Path | None, format: str | None, verbatim: bool, **given: Any
-) -> None:
-    """List one if-then rule for each leaf."""
-    from treeviz.api.rules import Rules
-
-    as_csv = format == "csv" or (
-        format is None and output is not None and output.suffix.lower() == ".csv"
-    )
-    found = Rules(
-        arguments.open_tree(source, LoadOptions(**given)),
-        arguments.terminal_voice() if output is None and not as_csv else UNICODE_VOICE,
-    )
-    arguments.deliver(
-        found.csv_lines(verbatim) if as_csv else found.lines(), output, [source], utf8=as_csv
-    )
-
-
-@click.command()
-@arguments.output_argument("Write to this file.")
-@arguments.source_arguments()
-def convert(source: str, output: Path | None, **given: Any) -> None:
-    """Write a tree or a whole model as portable JSON, which needs no model library."""
-    from treeviz.exports.portable.ensembles import ensemble_json
-    from treeviz.exports.portable.writing import to_json
-
-    subject = arguments.open_subject(source, LoadOptions(**given))
-    text = to_json(subject) if isinstance(subject, TreeData) else ensemble_json(subject)
-    arguments.deliver([text], output, [source], utf8=True)
 
 
 @click.command()

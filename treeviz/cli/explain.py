@@ -24,7 +24,10 @@ from treeviz.tables.options import TableOptions
 from treeviz.tables.reading import open_table
 from treeviz.util.errors import OptionError, RowError
 from treeviz.util.progress import Progress
+from treeviz.views.options import Options
+from treeviz.views.voices import voice_of
 from treeviz.wording.explanation import explain_row
+from treeviz.wording.voice import ASCII_VOICE
 
 
 @click.command()
@@ -34,6 +37,7 @@ from treeviz.wording.explanation import explain_row
     metavar="ROW",
     help="name=value,... or a position in TABLE, from 0. Default: every row.",
 )
+@arguments.options_from(Options, "formats", "event")
 @arguments.table_arguments()
 @arguments.source_arguments()
 @click.argument("table", type=Path, required=False)
@@ -43,13 +47,18 @@ def explain(
     row: int | arguments.TypedRow | None,
     columns: list[str] | None,
     decimal: str | None,
+    formats: dict[str, str] | None,
+    event: str | None,
     **given: Any,
 ) -> int:
     """Say why a row gets its prediction: its path in a tree, or each feature's part in a model."""
     if (table is None) != isinstance(row, arguments.TypedRow):
         raise OptionError("give either --row name=value,... or a TABLE")
     subject = arguments.open_subject(source, LoadOptions(**given), table)
-    tell, tree = _teller(subject), as_ensemble(subject).sample
+    tell, tree = (
+        _teller(subject, Options(formats=formats, event=event)),
+        as_ensemble(subject).sample,
+    )
     reading = TableOptions(given["encoding"], columns, decimal, from_command=True)
     row = arguments.with_decimal(row, decimal)
     if table is None or row is not None:
@@ -80,14 +89,16 @@ def explain(
     return failed
 
 
-def _teller(subject: TreeData | EnsembleData) -> Callable[[Any, int | None], str]:
+def _teller(subject: TreeData | EnsembleData, options: Options) -> Callable[[Any, int | None], str]:
     """From a row, and its position in the table, to its explanation."""
     if isinstance(subject, TreeData):
-        voice = arguments.terminal_voice()
-        return lambda row, _: f"{explain_row(route_row(subject, row), voice)}\n"
+        voice = voice_of(subject, options, arguments.terminal_voice() is ASCII_VOICE)
+        return lambda row, _: f"{explain_row(route_row(subject, row), voice, options.event)}\n"
 
     require_answers(subject)
     explainer = None if why_no_contributions(subject) else Explainer(subject)
     return lambda row, number: as_text(
-        find_reasons(subject, explainer, row, number), standard_output()
+        find_reasons(subject, explainer, row, number, options.event),
+        standard_output(),
+        options.formats,
     )

@@ -16,11 +16,10 @@ def rules_csv(rules: Iterable[Rule], support_kind: SupportKind, verbatim: bool) 
     writer.writerow(["leaf", "rule", "prediction", support_kind.name.lower(), "may_be_missing"])
     for rule in rules:
         support = "" if rule.support is None else exact(rule.support)
-        missing = "; ".join(c.feature for c in rule.conditions if c.missing)
         writer.writerow(
             map(
                 str if verbatim else inert,
-                [rule.leaf, rule.premise, rule.prediction, support, missing],
+                [rule.leaf, rule.premise, rule.prediction, support, rule.may_be_missing],
             )
         )
         yield buffer.getvalue()

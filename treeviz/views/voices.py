@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from treeviz.model.tree import TreeData
 from treeviz.util.errors import OptionError, did_you_mean, quoted
@@ -11,6 +11,13 @@ from treeviz.util.names import name_key
 from treeviz.util.text import one_line
 from treeviz.views.options import Options
 from treeviz.wording.voice import ASCII_VOICE, PREDICTION, UNICODE_VOICE, NumberFormat, Voice
+
+Formats: TypeAlias = Mapping[str, str | NumberFormat]
+
+
+def voice_of(tree: TreeData, options: Options, ascii_only: bool = False) -> Voice:
+    check_format_names(options, tree)
+    return voice_for(options, ascii_only)
 
 
 def voice_for(options: Options, ascii_only: bool = False) -> Voice:

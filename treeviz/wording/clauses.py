@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.analysis.edges import observe_edges
+from treeviz.analysis.edges import Grain, observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.regions import walk_regions
 from treeviz.model.predicates import (
@@ -20,12 +20,15 @@ from treeviz.model.predicates import (
     Test,
     parts_of,
 )
+from treeviz.model.splits import EdgePredicates
 from treeviz.model.tree import TreeData
 from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 from treeviz.util.text import isolated, one_line
 from treeviz.wording.categories import Lister, Listing, absence, exceptions, presence, value_name
 from treeviz.wording.cuts import CutWording
+from treeviz.wording.numbers import exact as exact_text
+from treeviz.wording.thresholds import feature_format
 from treeviz.wording.voice import Voice
 
 
@@ -48,6 +51,8 @@ class ClauseWording:
     def __init__(self, tree: TreeData, voice: Voice, cuts: CutWording) -> None:
         self.features, self.voice, self.cuts, self.lister = tree.features, voice, cuts, Lister(tree)
         self.name = cache(lambda position: isolated(one_line(tree.shown_names[position])))
+        self.tree = tree
+        self.grains: Mapping[int, Grain] = {}  # by feature, where the data has shown it
 
     def condition(self, position: int, predicate: Predicate) -> Condition:
         text = self.clause(position, predicate)
@@ -75,6 +80,8 @@ class ClauseWording:
 
     def _range(self, position: int, interval: Interval) -> str:
         name, voice = self.name(position), self.voice
+        if self.grains.get(position) and (words := self._in_whole_numbers(position, interval)):
+            return words
         if interval.high == math.inf:
             if interval.low == -math.inf:
                 return f"{name} {voice.say('is present')}"
@@ -89,6 +96,30 @@ class ClauseWording:
             return f"{name} {voice.say('is {}', low)}"
         return f"{low} {voice.under(low_included)} {text}"
 
+    def _in_whole_numbers(self, position: int, interval: Interval) -> str:
+        """Empty if they would not say the same."""
+        name, voice, grain = self.name(position), self.voice, self.grains[position]
+        low = np.ceil(interval.low) if interval.low_included else np.floor(interval.low) + 1
+        high = np.floor(interval.high) if interval.high_included else np.ceil(interval.high) - 1
+        format = feature_format(self.tree, position, voice) or exact_text
+        answers = [answer for answer in (0, 1) if low <= answer <= high]
+        if grain != Grain.WHOLE and len(answers) == 1:
+            words = (voice.say("no"), voice.say("yes")) if grain == Grain.YES_OR_NO else "01"
+            return f"{name} {voice.say('is {}', words[answers[0]])}"
+        ends = [end for end in (low, high) if math.isfinite(end)]
+        if (
+            not ends
+            or low > high
+            or any(format(end) in (format(end - 1), format(end + 1)) for end in ends)
+        ):
+            return ""
+        if low == high:
+            return f"{name} {voice.say('is {}', format(low))}"
+        if high == math.inf:
+            return f"{name} {voice.at_least} {format(low)}"
+        text = f"{name} {voice.at_most} {format(high)}"
+        return text if low == -math.inf else f"{format(low)} {voice.at_most} {text}"
+
     def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
         """The words, and whether they hold an "or"."""
         feature, voice, say = self.features[position], self.voice, self.voice.say
@@ -101,22 +132,26 @@ class ClauseWording:
         return f"{self.name(position)} {text}", listing.with_unseen
 
 
+def shown_wording(
+    facts: Facts, nodes: Array, voice: Voice, exact: bool, with_grain: bool = False
+) -> tuple[ClauseWording, EdgePredicates]:
+    """Words that hold for the rows that are shown, and the predicates to give them."""
+    tree, edges = facts.tree, nodes[1:]
+    observed = observe_edges(tree, edges, facts.shown_rows, with_grain)
+    at = np.flatnonzero(tree.branches.compares[edges])
+    cuts = CutWording.of(tree, edges[at], observed.gaps and observed.gaps.take(at), voice, exact)
+    wording = ClauseWording(tree, voice, cuts)
+    if observed.grain is not None and not tree.inputs.hand_made:
+        wording.grains = dict(zip(tree.edge_feature[edges].tolist(), observed.grain.tolist()))
+    return wording, observed.predicates
+
+
 def shown_clauses(
     facts: Facts, nodes: Array, voice: Voice, exact: bool
 ) -> Iterator[Mapping[int, str]]:
-    """Each node's region in words that hold for the rows that are shown.
-
-    Without `exact`, thresholds are as short as those on edges.
-    """
-    tree, edges = facts.tree, nodes[1:]
-    observed = observe_edges(tree, edges, facts.shown_rows)
-    at = np.flatnonzero(tree.branches.compares[edges])
-    gaps = observed.gaps and observed.gaps.take(at)
-    if exact or not len(at):
-        cuts = CutWording.for_rules(tree, edges[at], gaps)
-    else:
-        cuts = CutWording.as_on_edges(tree, edges[at], gaps, voice)
-    return walk_regions(tree, nodes, ClauseWording(tree, voice, cuts).clause, observed.predicates)
+    """Each node's region. Without `exact`, thresholds are as short as those on edges."""
+    wording, predicates = shown_wording(facts, nodes, voice, exact)
+    return walk_regions(facts.tree, nodes, wording.clause, predicates)
 
 
 def way_to(facts: Facts, node: int, voice: Voice) -> str:

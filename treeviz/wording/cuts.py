@@ -13,7 +13,7 @@ from treeviz.model.predicates import Interval
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.wording.numbers import exact
-from treeviz.wording.thresholds import separates, shown_thresholds
+from treeviz.wording.thresholds import feature_format, separates, shown_thresholds
 from treeviz.wording.voice import Voice
 
 
@@ -29,6 +29,19 @@ def cut_words(tree: TreeData, edges: Array, text: Coded[str], comparison: Array)
     return objects(list(map(CutWords, text.tolist(), sides)))
 
 
+def _exact_words(tree: TreeData, edges: Array, gaps: Gaps | None) -> Array:
+    """The shortest decimal, with the operator that sends that very value the right way."""
+    comparison, threshold = short_limits(tree, edges)
+    words = cut_words(tree, edges, Coded.distinct(threshold).map(exact), comparison)
+    if gaps is not None:
+        is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
+        at = np.flatnonzero(~separates(comparison, threshold, gaps) | is_date)
+        if len(at):
+            shown = shown_thresholds(tree, edges[at], gaps.take(at))
+            words[at] = cut_words(tree, edges[at], shown.text, shown.comparison)
+    return words
+
+
 class CutWording:
     """Knows the words for the cuts of some edges; any other cut is written in full."""
 
@@ -39,22 +52,16 @@ class CutWording:
         self._known = dict(zip(keys, words))
 
     @staticmethod
-    def for_rules(tree: TreeData, edges: Array, gaps: Gaps | None = None) -> "CutWording":
-        """The shortest decimal, with the operator that sends that very value the right way."""
-        comparison, threshold = short_limits(tree, edges)
-        words = cut_words(tree, edges, Coded.distinct(threshold).map(exact), comparison)
-        if gaps is not None:
-            is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
-            at = np.flatnonzero(~separates(comparison, threshold, gaps) | is_date)
-            if len(at):
-                shown = shown_thresholds(tree, edges[at], gaps.take(at))
-                words[at] = cut_words(tree, edges[at], shown.text, shown.comparison)
+    def of(
+        tree: TreeData, edges: Array, gaps: Gaps | None, voice: Voice, exact: bool
+    ) -> "CutWording":
+        """Unless `exact`, or if its feature has a format, a cut is as short as on its edge."""
+        words = _exact_words(tree, edges, gaps) if exact else np.empty(len(edges), object)
+        rounded = [at for at in tree.tested if not exact or feature_format(tree, at, voice)]
+        if len(at := np.flatnonzero(np.isin(tree.edge_feature[edges], rounded))):
+            shown = shown_thresholds(tree, edges[at], gaps and gaps.take(at), voice)
+            words[at] = cut_words(tree, edges[at], shown.text, shown.comparison)
         return CutWording(tree, edges, words)
-
-    @staticmethod
-    def as_on_edges(tree: TreeData, edges: Array, gaps: Gaps | None, voice: Voice) -> "CutWording":
-        shown = shown_thresholds(tree, edges, gaps, voice)
-        return CutWording(tree, edges, cut_words(tree, edges, shown.text, shown.comparison))
 
     def floor(self, feature: int, interval: Interval) -> tuple[str, bool]:
         """The low end's text, and whether that number is included."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from treeviz.analysis.edges import observe_edges
+from treeviz.analysis.edges import ObservedEdges, observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.gathering import facts_of_row
 from treeviz.model.predicates import OneOf, Predicate
@@ -12,9 +12,10 @@ from treeviz.routing.route import Routed
 from treeviz.util.cells import is_blank
 from treeviz.util.text import isolated, one_line, visible
 from treeviz.wording.counts import support_phrases
-from treeviz.wording.edges import edge_labels
+from treeviz.wording.edges import EdgeLabels, edge_labels
 from treeviz.wording.origin import caveat
 from treeviz.wording.outcomes import meaning
+from treeviz.wording.reason import reason_text
 from treeviz.wording.row import row_outcome, row_values
 from treeviz.wording.voice import UNICODE_VOICE, Voice
 
@@ -39,30 +40,35 @@ class Explanation:
     leaf: int
     prediction: Any
     conclusion: str
+    reason: str = ""  # the tests merged, and what became of such rows in training
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [*(f"{n}. {step}" for n, step in enumerate(self.steps, 1)), self.conclusion]
-        )
+        steps = (f"{n}. {step}" for n, step in enumerate(self.steps, 1))
+        return "\n".join(filter(None, [*steps, self.conclusion, self.reason]))
 
 
-def explain_row(routed: Routed, voice: Voice = UNICODE_VOICE) -> Explanation:
+def explain_row(routed: Routed, voice: Voice = UNICODE_VOICE, event: Any = None) -> Explanation:
     facts = facts_of_row(routed)
     tree, leaf = facts.tree, facts.path[-1:]
     assert facts.row is not None
-    prediction, outcome = routed.answers().predictions().tolist()[0], row_outcome(tree, facts.row)
+    prediction = routed.answers().predictions().tolist()[0]
+    outcome = row_outcome(tree, facts.row, voice)
     what = meaning(tree, is_final=tree.origin.stands_alone)
     where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
     lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)
     conclusion = "\n".join(map(one_line, filter(None, lines)))
-    return Explanation(tuple(_steps(facts, voice)), int(tree.ids[leaf[0]]), prediction, conclusion)
+    observed = observe_edges(tree, facts.path[1:], [facts.row])
+    labels = edge_labels(observed, voice)
+    steps = tuple(_steps(facts, observed, labels, voice))
+    reason = reason_text(facts, labels.threshold, voice, event)
+    return Explanation(steps, int(tree.ids[leaf[0]]), prediction, conclusion, reason)
 
 
-def _steps(facts: Facts, voice: Voice) -> Iterator[Step]:
+def _steps(
+    facts: Facts, observed: ObservedEdges, labels: EdgeLabels, voice: Voice
+) -> Iterator[Step]:
     tree, row, splits = facts.tree, facts.row, facts.path[:-1]
     assert row is not None
-    observed = observe_edges(tree, facts.path[1:], [row])
-    labels = edge_labels(observed, voice)
     values = row_values(tree, row, splits, labels.threshold, voice)
     for split, predicate, label, value in zip(
         splits, observed.predicates, labels.text.tolist(), values

@@ -26,9 +26,7 @@ def row_values(
     return list(map(partial(row_value, tree, row, voice), splits.tolist(), thresholds.tolist()))
 
 
-def row_value(
-    tree: TreeData, row: RoutedRows, voice: Voice, split: int, threshold: float = math.nan
-) -> str:
+def row_value(tree: TreeData, row: RoutedRows, voice: Voice, split: int, *thresholds: float) -> str:
     position = int(tree.feature[split])
     feature = tree.features[position]
     cell = row.routed.binding.cell(0, feature)
@@ -37,9 +35,10 @@ def row_value(
             return date_text(float(number), feature.time_unit) + " UTC" * feature.in_utc
         number = row.as_printed(position, float(number))
         format = feature_format(tree, position, voice)
-        if format and (number == threshold or format(number) != format(threshold)):
+        shown = [threshold for threshold in thresholds if not math.isnan(threshold)]
+        if format and all(number == each or format(number) != format(each) for each in shown):
             return format(number)
-        text = shown_value(number, [] if math.isnan(threshold) else [threshold], voice.precision)
+        text = shown_value(number, shown, voice.precision)
         return voice.say("{} (code {})", clean(cell), text) if cell in feature.levels else text
 
     code = row.codes(position)[0] if feature.categories else np.nan

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from treeviz.analysis.facts import Facts
 from treeviz.analysis.regions import walk_regions
 from treeviz.model.predictions import predictions_at
 from treeviz.model.schema import Precision
 from treeviz.model.tree import TreeData
+from treeviz.util.columns import Array
+from treeviz.util.errors import RowError
 from treeviz.util.text import one_line
-from treeviz.wording.clauses import ClauseWording, Condition
+from treeviz.wording.clauses import ClauseWording, Condition, shown_wording
 from treeviz.wording.counts import support_phrases
 from treeviz.wording.cuts import CutWording
 from treeviz.wording.origin import caveat, feature_notes, missing_rule_text, note_text
@@ -32,29 +35,50 @@ class Rule:
     def premise(self) -> str:
         return " and ".join(condition.text for condition in self.conditions)
 
+    @property
+    def may_be_missing(self) -> str:
+        return "; ".join(condition.feature for condition in self.conditions if condition.missing)
+
     def __str__(self) -> str:
         if not self.conditions:
             return f"always {self.outcome}"
         return f"if {self.premise} then {self.outcome}"
 
 
-def leaf_rules(tree: TreeData, voice: Voice) -> Iterator[Rule]:
+def leaf_rules(facts: Facts, voice: Voice, exact: bool = True) -> Iterator[Rule]:
     """Made as they are read, so that a huge tree's can be streamed."""
+    tree = facts.tree
     nodes, support = np.arange(tree.n_nodes), tree.outcomes.support
     leaves = nodes[tree.shape.is_leaf]
-    named = prediction_texts(tree, leaves)
+    named = prediction_texts(tree, leaves, voice=voice)
     outcomes = named.pair(support_phrases(tree, leaves).map(", ".join)).map(
         lambda both: one_line(f"{both[0]} ({both[1]})" if both[1] else both[0])
     )
     # A linear leaf has no one value, so its formula stands for its prediction.
     predictions = (named if tree.outcomes.linear else predictions_at(tree, leaves)).tolist()
-    cuts = CutWording.for_rules(tree, nodes[tree.branches.compares])
-    regions = walk_regions(tree, nodes, ClauseWording(tree, voice, cuts).condition)
+    if facts.data:
+        wording, predicates = shown_wording(facts, nodes, voice, exact, with_grain=True)
+    else:
+        cuts = CutWording.of(tree, nodes[tree.branches.compares], None, voice, exact)
+        wording, predicates = ClauseWording(tree, voice, cuts), None
+    regions = walk_regions(tree, nodes, wording.condition, predicates)
     for leaf, region, prediction, outcome in zip(
         leaves, compress(regions, tree.shape.is_leaf.tolist()), predictions, outcomes.tolist()
     ):
         amount = None if support is None else float(support[leaf])
         yield Rule(int(tree.ids[leaf]), tuple(region.values()), prediction, amount, outcome)
+
+
+def rules_of(facts: Facts, leaves: Array, voice: Voice, exact: bool = True) -> list[Rule]:
+    """For these leaves, in their order."""
+    rules = list(leaf_rules(facts, voice, exact))
+    return [rules[at] for at in (np.cumsum(facts.tree.shape.is_leaf)[leaves] - 1).tolist()]
+
+
+def require_rules(tree: TreeData) -> None:
+    for feature in tree.features:
+        if feature.refusal and feature.column >= 0:
+            raise RowError(f"cannot write rules: {feature.refusal}")
 
 
 def rule_notes(tree: TreeData, voice: Voice) -> list[str]:
