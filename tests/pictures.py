@@ -43,6 +43,8 @@ CASES = {
     "one-line": (CLASSES, {"size": (8, 1), "legend": False}),
     "why": (MODEL, {"view": "why", "row": {"age": 50, "pay": None}}),
     "overview": (MODEL, {"view": "overview"}),
+    "segments": (CLASSES, {"view": "segments", **WITH_DATA, "target": "plan"}),
+    "regions": (CLASSES, {"view": "regions", **WITH_DATA, "target": "plan", "row": 3}),
     "chinese": (WATERMELON, {"max_depth": 2}),
 }
 

@@ -62,7 +62,7 @@ def test_the_comparison_sees_one_short_pale_line():
     assert difference(image, marked) > TOLERANCE
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", sorted(CASES.keys() - {"regions"}))
 def test_text_and_dot(case):
     source, options = CASES[case]
     if "view" not in options:

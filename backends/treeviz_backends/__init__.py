@@ -28,7 +28,11 @@ def treeviz_backends() -> list[Backend]:
         Backend(
             "ascii",
             "treeviz_backends.ascii:draw",
-            {"txt": CONTENT | GEOMETRY | {"view", "compare", "width", "charset", "color"}},
+            {
+                "txt": CONTENT
+                | GEOMETRY
+                | {"view", "features", "compare", "width", "charset", "color"}
+            },
         ),
         Backend(
             "matplotlib",

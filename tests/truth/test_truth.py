@@ -8,7 +8,9 @@ import csv
 import json
 import os
 import re
+from collections import Counter
 from functools import cached_property
+from operator import ge, gt, le, lt
 
 import jsonschema
 import matplotlib
@@ -19,6 +21,7 @@ from matplotlib.font_manager import fontManager
 from scipy import sparse
 from sklearn.utils.class_weight import compute_sample_weight
 
+import databases
 import treeviz
 from support import ROOT
 from treeviz.cli import command
@@ -141,6 +144,12 @@ def check_explanations(trial):
         row, given = trial.rows[at], trial.case.given
         lines = str(trial.tree.explain(given[at : at + 1])).splitlines()
         assert f"(leaf #{trial.case.leaves[at]}" in "".join(lines)
+        for name, shown, limits in re.findall(
+            r"(\w+) ([-\d.e+]+) is ((?:over|at|under) [^,]*\d)", lines[-1].split(". Of ")[0]
+        ):
+            for word, limit in re.findall(r"(over|least|most|under) ([-\d.e+]*\d)", limits):
+                holds = {"over": gt, "least": ge, "most": le, "under": lt}[word]
+                assert holds(float(shown), float(limit)), (name, lines[-1])
         for step in filter(None, (re.match(r"\d+\. (.*?) = (.*)", line) for line in lines)):
             feature, (shown, _, label) = step[1], step[2].partition(", so the branch ")
             value = reader.prepared(feature, row[feature])
@@ -264,6 +273,38 @@ def check_every_way_in(trial, folder):
     assert found == [predictions[leaf] for leaf in trial.leaves_without_types(False)]
 
 
+def check_sql(trial):
+    """A database has one kind of blank, and SQLite has neither float32 nor dates."""
+    table = trial.case.table
+    if "day" in table or sparse.issparse(trial.case.given):
+        return
+    try:
+        sql = trial.tree.to_sql(output="leaf")
+    except treeviz.TreevizError:  # it needs a live step, or names that the model lost
+        return
+    table = table.assign(
+        **{
+            name: [float(str(cell)) for cell in table[name].to_numpy()]
+            for name in {"single"} & set(table)
+        }
+    )
+    names = trial.tree.feature_names if not trial.tree.inputs.named else list(table)
+    with databases.opened("sqlite") as database:
+        database.fill(table.set_axis(list(names), axis=1))
+        np.testing.assert_array_equal(database.select(sql), trial.leaves_without_types(False))
+
+
+def check_segments_and_regions(trial):
+    case = trial.case
+    found = trial.tree.rules(case.given, case.target).to_frame()
+    assert dict(zip(found.leaf[found.rows > 0], found.rows[found.rows > 0])) == Counter(case.leaves)
+    if not trial.tree.outcomes.linear:
+        picture = treeviz.render(
+            trial.tree, "svg", view="regions", data=case.given, target=case.target, row=1
+        )
+        assert "The tree over" in picture
+
+
 def _state(case):
     given = case.given.toarray() if sparse.issparse(case.given) else case.given
     return (
@@ -315,7 +356,9 @@ def test_what_is_drawn_is_true(seed, tmp_path):
         check_figures_of_data(trial, depth)
         if case.counted:
             check_figures_of_training(trial, depth)
+    check_segments_and_regions(trial)
     if trial.is_in_raw_terms:
+        check_sql(trial)
         check_labels(trial)
         check_labels_with_data(trial)
         check_rules(trial)

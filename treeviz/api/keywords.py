@@ -24,8 +24,10 @@ class LoadKeywords(TypedDict, total=False):
 class Keywords(LoadKeywords, total=False):
     backend: str | None
     """The backend that draws. Default: chosen by the format."""
-    view: Literal["tree", "why", "overview"] | None
-    """The tree; why the model gives a row its prediction; or the model at a glance."""
+    view: Literal["tree", "segments", "regions", "why", "overview"] | None
+    """The tree, its leaves by rate, or its regions; or why a model says so, or its overview."""
+    features: Sequence[str] | None
+    """The one or two features of the regions view. Default: those that matter most."""
     theme: Literal["default", "dark", "print", "classic"] | None
     """The look."""
     title: str | None

@@ -15,12 +15,15 @@ from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
 from treeviz.plugins.job import View
 from treeviz.tables.options import TableOptions
+from treeviz.util.text import encodable
 from treeviz.views.options import Options
 from treeviz.views.tree.view import TreeView
 from treeviz.views.voices import check_format_names
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
+
+_OF_WHOLE_MODELS = ("why", "overview")
 
 
 def produce(
@@ -37,23 +40,26 @@ def produce(
     is_whole = model.is_ensemble and reading.index is None
     tree = cache(lambda: model.tree(reading.index or 0))
     whole = cache(lambda: _whole(model if is_whole else tree()))
+    sample = cache(lambda: whole().sample if options.view in _OF_WHOLE_MODELS else tree())
     data = options.data
     if isinstance(data, str | os.PathLike):
         target = options.target if isinstance(options.target, str) else None
         described = (table or TableOptions())._replace(encoding=reading.encoding, target=target)
-        data = read_data(Path(data), whole().sample if options.view else tree(), described)
+        data = read_data(Path(data), sample(), described)
 
     if options.formats:
-        check_format_names(options, whole().sample if options.view else tree())
+        check_format_names(options, sample())
 
     results = []
     for output, (backend, honoured) in zip(outputs, plans):
         shown_data = None if honoured.data is None else data
         view: View
-        if honoured.view:
+        if honoured.view in _OF_WHOLE_MODELS:
             from treeviz.api.model_views import model_view  # a drawing of a tree needs none of it
 
             view = model_view(whole(), honoured, shown_data, in_cells=output.format == "txt")
+        elif honoured.view:
+            view = _leaves_view(_facts(tree(), honoured, shown_data, None), honoured, output)
         elif honoured.compare is not None:
             from treeviz.views.compared import ComparedView
 
@@ -66,6 +72,18 @@ def produce(
             )
         results.append(paint(backend, view, output, honoured))
     return results
+
+
+def _leaves_view(facts: Facts, options: Options, output: Output) -> View:
+    if options.view == "segments":
+        from treeviz.views.segments import segments_view
+
+        lacks_signs = encodable("≤", output.stream.encoding) != "≤"
+        return segments_view(facts, options, options.charset == "ascii" or lacks_signs)
+    from treeviz.views.regions.mapping import Mapper
+    from treeviz.views.regions.view import RegionsView
+
+    return RegionsView(Mapper(facts, options).map(), options)
 
 
 def _file_names(*sources: Any) -> list[str | None]:

@@ -17,6 +17,8 @@ _OF_EVERY_VIEW |= {"width", "charset", "color", "language", "formats", "precisio
 _VIEW_OPTIONS = {
     "why": _OF_EVERY_VIEW | {"row", "data", "target", "event"},
     "overview": _OF_EVERY_VIEW,
+    "segments": _OF_EVERY_VIEW | {"data", "target", "event"},
+    "regions": _OF_EVERY_VIEW | {"features", "row", "data", "target", "event", "class_colors"},
 }
 
 
@@ -41,8 +43,11 @@ class Options:
     """How to draw. None means that the option was not given."""
 
     backend: str | None = option("The backend that draws. Default: chosen by the format.")
-    view: Literal["tree", "why", "overview"] | None = option(
-        "The tree; why the model gives a row its prediction; or the model at a glance."
+    view: Literal["tree", "segments", "regions", "why", "overview"] | None = option(
+        "The tree, its leaves by rate, or its regions; or why a model says so, or its overview."
+    )
+    features: Sequence[str] | None = option(
+        "The one or two features of the regions view. Default: those that matter most."
     )
     theme: Literal["default", "dark", "print", "classic"] | None = option("The look.")
     title: str | None = option("A heading above the picture.")
@@ -106,6 +111,10 @@ class Options:
             value = getattr(self, name)
             if value is not None and value is not False and getattr(self, needed) is None:
                 raise OptionError(f"{name} needs {needed} as well")
+        if self.features is not None and self.view != "regions":
+            raise OptionError(
+                "features is for the regions view; to name columns, use feature_names"
+            )
         if self.view == "why" and self.row is None:
             raise OptionError("the why view needs row as well")
         for name in self.given() if self.view in _VIEW_OPTIONS else ():
@@ -145,4 +154,4 @@ CONTENT = frozenset(
 )
 GEOMETRY = frozenset({"layout", "direction", "align_leaves", "wrap"})
 PICTURE = CONTENT | GEOMETRY | {"font", "font_size", "connectors", "compact", "size"}
-SCENE = PICTURE | {"view", "compare"}
+SCENE = PICTURE | {"view", "features", "compare"}

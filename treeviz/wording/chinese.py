@@ -224,4 +224,30 @@ _OVERVIEW = {
     "First split": "首次划分",
     "Spread: standard deviation of what it adds": "离散度：其贡献的标准差",
 }
-PHRASES = _TESTS | _NODES | _CAPTIONS | _LEGEND | _NOTES | _WHY | _OVERVIEW
+_SEGMENTS = {
+    "Rows": "样本数",
+    "Cover": "覆盖度",
+    "Weight": "权重",
+    "Mean": "均值",
+    "Median": "中位数",
+    "Rate of {}": "{} 的比例",
+    "Without a target: {}": "缺少目标值：{}",
+    "Leaf": "叶",
+    "line: all rows": "竖线：全部样本",
+    "Rule": "规则",
+    "{} in each leaf": "各叶的{}",
+    "whisker: 95% interval": "须线：95% 置信区间",
+    "The {} largest of {} leaves, with {} of the rows": "{1} 个叶中最大的 {0} 个，占样本的 {2}",
+}
+_REGIONS = {
+    "The tree over {}": "决策树对 {} 的划分",
+    "The tree over {} and {}": "决策树对 {} 和 {} 的划分",
+    "Held at the row's values: {}": "固定为该样本的取值：{}",
+    "Held at typical values: {}": "固定为典型值：{}",
+    "true class": "真实类别",
+    "blank: no branch takes it": "空白：没有对应的分支",
+    "points: {} of {} rows, at random": "点：从 {1} 个样本中随机抽取的 {0} 个",
+    "points: rows, whatever their other values": "点：样本，不论其他特征的取值",
+    "Not shown, for want of a value: {}": "因缺少取值而未显示：{}",
+}
+PHRASES = _TESTS | _NODES | _CAPTIONS | _LEGEND | _NOTES | _WHY | _OVERVIEW | _SEGMENTS | _REGIONS

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviz.scene.rulers import Ruler, wrapped
-from treeviz.scene.scene import (
-    Flush,
-)
+from treeviz.scene.rulers import CellRuler, Ruler, wrapped
+from treeviz.scene.scene import Flush
 from treeviz.scene.themes import Theme
 from treeviz.views.sheet.marks import Box, Line, Marks, Spot
 from treeviz.views.sheet.parts import Grid, Plot, Tick, Words
@@ -23,6 +21,16 @@ _BAR, _TIP, _HAIR = 0.95, 0.4, 0.07
 class Squeeze(NamedTuple):
     wrap: int
     keeps_optional: bool
+
+
+def _packed(phrases: Sequence[str], width: int) -> list[str]:
+    lines: list[str] = []
+    for phrase in phrases:
+        if lines and CellRuler().widths([joined := f"{lines[-1]} {phrase}"])[0] <= width:
+            lines[-1] = joined
+        else:
+            lines.append(phrase)
+    return lines
 
 
 class MeasuredGrid:
@@ -38,14 +46,19 @@ class MeasuredGrid:
         def lines(text: str, wrap: int = squeeze.wrap) -> list[str]:
             return wrapped(ruler.spell([text]), wrap, wrap)[0].split("\n") if text else []
 
+        def cell_lines(cell: Words | Plot) -> list[str]:
+            if isinstance(cell, Plot):
+                return lines(cell.words)
+            packed = _packed(cell.phrases, 2 * squeeze.wrap)
+            return lines(cell.text) + [
+                line for each in packed for line in lines(each, 2 * squeeze.wrap)
+            ]
+
         self.headings = [
             lines(c.heading, 2 * squeeze.wrap if c.plot_width else squeeze.wrap)
             for c in self.columns
         ]
-        self.lines = [
-            [lines(cell.text if isinstance(cell, Words) else cell.words) for cell in row]
-            for row in self.cells
-        ]
+        self.lines = [list(map(cell_lines, row)) for row in self.cells]
         by_column = zip(self.headings, *self.lines)
         self.text_widths = np.array(
             [ruler.widths([*chain(*own)]).max(initial=0) for own in by_column]
@@ -101,6 +114,8 @@ class MeasuredGrid:
                 self.cells, self.lines, bands, [*bands[1:], ticks]
             ):
                 cell = cells[at]
+                if self.ruler.cells:  # with no space between rows, each must start on one line
+                    band = band[0], band[0] + max(len(lines[at]), 1)
                 ink = theme.muted if isinstance(cell, Plot) else cell.ink or theme.ink
                 self._words(marks, lines[at], x, room, band, ink, flush)
                 if isinstance(cell, Plot):
@@ -178,5 +193,14 @@ class MeasuredGrid:
         if plot.thread is not None and not self.ruler.cells:
             x = left + plot.thread * room - _HAIR / 2
             marks.under.append(Box(x, middle, _HAIR, next_middle - middle, self.theme.muted))
+        if plot.whisker and not self.ruler.cells:
+            low, high = (left + end * room for end in plot.whisker)
+            marks.bars.append(Box(low, middle - _HAIR / 2, high - low, _HAIR, self.theme.ink))
+            marks.bars += (
+                Box(x - _HAIR / 2, middle - 0.2, _HAIR, 0.4, self.theme.ink) for x in (low, high)
+            )
+        if plot.gauge is not None and not self.ruler.cells:
+            x = left + plot.gauge * room - _HAIR
+            marks.bars.append(Box(x, band[0], 2 * _HAIR, band[1] - band[0], self.theme.accent))
         if plot.dot is not None:
             marks.dots.append(Spot(left + plot.dot * room, middle, self.theme.ink))

@@ -10,6 +10,7 @@ from treeviz.scene.themes import Theme
 class Words(NamedTuple):
     text: str = ""
     ink: str | None = None  # None for the theme's own
+    phrases: Sequence[str] = ()  # in place of `text`: long, and best broken only between these
 
 
 class Bar(NamedTuple):
@@ -26,6 +27,8 @@ class Plot(NamedTuple):
     thread: float | None = None  # a thin line here leads on to the next row
     has_floor: bool = False
     words: str = ""  # in place of marks
+    whisker: tuple[float, float] | None = None
+    gauge: float | None = None  # a line over the bars, through the whole row
 
 
 class Tick(NamedTuple):
