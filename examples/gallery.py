@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 STAND_INS = {"data": "table", "compare": "pruned"}
 CREDITS = (
     "The watermelon tree is from Zhou Zhihua's *Machine Learning*. The breast-cancer, diabetes, "
-    "digits and iris data are the copies in scikit-learn, whose documentation credits their "
+    "digits, iris and wine data are the copies in scikit-learn, whose documentation credits their "
     "authors. The churn and loan data are random numbers."
 )
 
@@ -72,7 +72,7 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
     melon, (pipeline, booster) = HERE / "watermelon.json", churn()
     (cancer, cells), (diabetes, patients) = fitted("breast_cancer", 5), fitted("diabetes", 3)
     (iris, flowers), (lender, borrowers) = fitted("iris", 3), loans()
-    own_words = {
+    own_words: dict[str, Any] = {
         "data": borrowers,
         "target": "outcome",
         "details": ["rate", "share"],
@@ -86,6 +86,16 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
         "watermelon": ("A nested dict", melon, {}),
         "classic": ("The textbook look", melon, {"theme": "classic"}),
         "rates": ("A rare event, in the reader's words", lender, own_words),
+        "segments": (
+            "Its leaves as segments",
+            lender,
+            {"view": "segments", **{key: own_words[key] for key in own_words if key != "details"}},
+        ),
+        "regions": (
+            "How a tree cuts up the plane",
+            fitted("wine", 3)[0],
+            {"view": "regions", "data": fitted("wine", 3)[1], "target": "target", "row": 70},
+        ),
         "column": ("In a paper's column", iris, {"size": (3.4, 2.6), "dpi": 200}),
         "compare": (
             "Before and after pruning",

@@ -196,6 +196,31 @@ def charts(seed, folder):
     )
 
 
+def regions(seed, folder):
+    import dtreeviz
+
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    for nodes, n_rows in ((15, 300), (127, 3_000)):
+        _, X, y = fitted(nodes, seed, rows=n_rows)
+        X = X[:, :2]
+        model = DecisionTreeClassifier(max_leaf_nodes=(nodes + 1) // 2, random_state=seed).fit(X, y)
+
+        def theirs(model=model, X=X, y=y):
+            names = {"feature_names": ["a", "b"], "class_names": ["0", "1", "2"]}
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                draw = dtreeviz.model(model, X, y, **names).ctree_feature_space
+                on_axes(lambda ax: draw(ax=ax), (7.2, 5.3), save=True)
+
+        yield (
+            *(f"regions of {n_rows:,} rows, to PNG", nodes, "dtreeviz", 5),
+            lambda m=model, X=X, y=y: treeviz.render(
+                m, "png", view="regions", data=X, target=y, dpi=96
+            ),
+            theirs,
+        )
+
+
 def textbook_classify(tree, names, row):
     feature = next(iter(tree))
     branch = tree[feature][row[names.index(feature)]]
@@ -286,6 +311,7 @@ JOBS = {
     "slide": slide,
     "compare": compare,
     "charts": charts,
+    "regions": regions,
     "predict": predict,
     "apply": apply,
     "cold": cold,

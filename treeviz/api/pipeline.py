@@ -37,6 +37,8 @@ def produce(
     plans = choose_backends([output.format for output in outputs], options)
 
     model = read_model(source, reading.beside(options.data))
+    if not model.is_ensemble:  # so that a large file's parsed form is freed before the drawing
+        model = _of_one(model.tree(reading.index or 0))
     is_whole = model.is_ensemble and reading.index is None
     tree = cache(lambda: model.tree(reading.index or 0))
     whole = cache(lambda: _whole(model if is_whole else tree()))
@@ -72,6 +74,10 @@ def produce(
             )
         results.append(paint(backend, view, output, honoured))
     return results
+
+
+def _of_one(tree: TreeData) -> Model:
+    return Model(1, lambda _: tree)
 
 
 def _leaves_view(facts: Facts, options: Options, output: Output) -> View:
