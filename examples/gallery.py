@@ -72,6 +72,9 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
     melon, (pipeline, booster) = HERE / "watermelon.json", churn()
     (cancer, cells), (diabetes, patients) = fitted("breast_cancer", 5), fitted("diabetes", 3)
     (iris, flowers), (lender, borrowers) = fitted("iris", 3), loans()
+    wine, bottles = fitted("wine", 1)
+    on_two = DecisionTreeClassifier(max_depth=3, random_state=0)
+    on_two.fit(bottles[["flavanoids", "proline"]], bottles["target"])
     own_words: dict[str, Any] = {
         "data": borrowers,
         "target": "outcome",
@@ -93,8 +96,8 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
         ),
         "regions": (
             "How a tree cuts up the plane",
-            fitted("wine", 3)[0],
-            {"view": "regions", "data": fitted("wine", 3)[1], "target": "target", "row": 70},
+            treeviz.load(on_two, class_names=wine.classes),
+            {"view": "regions", "data": bottles, "target": "target", "row": 70},
         ),
         "column": ("In a paper's column", iris, {"size": (3.4, 2.6), "dpi": 200}),
         "compare": (

@@ -5,6 +5,7 @@ import io
 import logging
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 import click
@@ -49,11 +50,11 @@ def through_dot(model, format):
     return program("dot", f"-T{format}", "-Gdpi=96", "-Nfontsize=10", "-Efontsize=10", stdin=source)
 
 
-def on_axes(draw, size, save=False):
+def on_axes(draw, size, save=False, format="png"):
     figure = Figure(size, dpi=96)
     canvas = FigureCanvasAgg(figure)
     draw(figure.add_axes((0, 0, 1, 1)))
-    return figure.savefig(io.BytesIO(), format="png") if save else canvas.draw()
+    return figure.savefig(io.BytesIO(), format=format) if save else canvas.draw()
 
 
 def natural_size(model):
@@ -205,20 +206,19 @@ def regions(seed, folder):
         X = X[:, :2]
         model = DecisionTreeClassifier(max_leaf_nodes=(nodes + 1) // 2, random_state=seed).fit(X, y)
 
-        def theirs(model=model, X=X, y=y):
+        def theirs(format, model=model, X=X, y=y):
             names = {"feature_names": ["a", "b"], "class_names": ["0", "1", "2"]}
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 draw = dtreeviz.model(model, X, y, **names).ctree_feature_space
-                on_axes(lambda ax: draw(ax=ax), (7.2, 5.3), save=True)
+                on_axes(lambda ax: draw(ax=ax), (7.2, 5.3), True, format)
 
-        yield (
-            *(f"regions of {n_rows:,} rows, to PNG", nodes, "dtreeviz", 5),
-            lambda m=model, X=X, y=y: treeviz.render(
-                m, "png", view="regions", data=X, target=y, dpi=96
-            ),
-            theirs,
-        )
+        for format, more in (("png", {"dpi": 96}), ("svg", {})):
+            yield (
+                *(f"regions of {n_rows:,} rows, to {format.upper()}", nodes, "dtreeviz", 5),
+                partial(treeviz.render, model, format, view="regions", data=X, target=y, **more),
+                partial(theirs, format),
+            )
 
 
 def textbook_classify(tree, names, row):

@@ -12,15 +12,17 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.ft2font import LoadFlags
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from treeviz.plugins import Array, Scene, Texts, channels
+from treeviz.plugins import Array, Dots, Paint, Scene, Texts, channels
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.matplotlib.png import encode
-from treeviz_backends.matplotlib.shapes import Shape, Shapes
+from treeviz_backends.matplotlib.shapes import Shape, Shapes, by_paint
 
 _STRIP_PIXELS = 1 << 21
+_MANY_DOTS = 200
 
 
 def png(scene: Scene, ruler: FontRuler, dpi: float) -> bytes:
@@ -44,21 +46,40 @@ def _strips(scene: Scene, ruler: FontRuler, dpi: float, width: int, height: int)
             if isinstance(item, Texts):
                 stamper.stamp(item, strip, top)
                 continue
+            if isinstance(item, Dots) and item.group is None and len(item.x) > _MANY_DOTS:
+                _stamp_dots(renderer, item, to_pixels, scale)
+                continue
             for shape in shapes.of(item, top / scale, (top + rows) / scale):
                 _draw_path(renderer, shape, to_pixels)
         yield strip
 
 
-def _draw_path(renderer: Any, shape: Shape, to_pixels: Affine2D) -> None:
-    (path, paint), pen = shape, renderer.new_gc()
+def _pen(renderer: Any, paint: Paint) -> Any:
+    pen = renderer.new_gc()
     pen.set_snap(False)
     pen.set_linewidth(paint.width)
     pen.set_joinstyle("miter")
     pen.set_foreground(paint.stroke or "none")
     if paint.dashes:
         pen.set_dashes(0, [length * paint.width for length in paint.dashes])
+    return pen
+
+
+def _draw_path(renderer: Any, shape: Shape, to_pixels: Affine2D) -> None:
+    path, paint = shape
     path.should_simplify = False
-    renderer.draw_path(pen, path, to_pixels, paint.fill and to_rgba(paint.fill))
+    renderer.draw_path(_pen(renderer, paint), path, to_pixels, paint.fill and to_rgba(paint.fill))
+
+
+def _stamp_dots(renderer: Any, dots: Dots, to_pixels: Affine2D, scale: float) -> None:
+    """Agg renders a marker once and copies it, each time to the nearest pixel."""
+    circle = Path.unit_circle(), Affine2D().scale(dots.radius * scale)
+    for paint, rows in by_paint(dots.paint, np.arange(len(dots.x))):
+        places, fill = (
+            Path(np.column_stack([dots.x[rows], dots.y[rows]])),
+            paint.fill and to_rgba(paint.fill),
+        )
+        renderer.draw_markers(_pen(renderer, paint), *circle, places, to_pixels, fill)
 
 
 class _Stamper:

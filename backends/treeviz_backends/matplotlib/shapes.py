@@ -48,10 +48,10 @@ class Shapes:
             for rows in _batches(near(heights.min(axis=1), heights.max(axis=1))):
                 yield self._paths(item, item.points[rows])
         elif isinstance(item, Rectangles):
-            for paint, rows in _by_paint(item.paint, near(item.y, item.y + item.height)):
+            for paint, rows in by_paint(item.paint, near(item.y, item.y + item.height)):
                 yield self._rectangles(item, rows, paint)
         else:
-            for paint, rows in _by_paint(item.paint, near(item.y, item.y)):
+            for paint, rows in by_paint(item.paint, near(item.y, item.y)):
                 yield Shape(_circles(item.x[rows], item.y[rows], item.radius), paint)
 
     def _snapped(self, points: Array, width: float) -> tuple[Array, float]:
@@ -92,7 +92,7 @@ def _batches(rows: Array) -> Iterator[Array]:
     return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
 
 
-def _by_paint(paints: Coded[Paint], rows: Array) -> Iterator[tuple[Paint, Array]]:
+def by_paint(paints: Coded[Paint], rows: Array) -> Iterator[tuple[Paint, Array]]:
     rows = rows[np.argsort(paints.codes[rows], kind="stable")]
     for alike in np.split(rows, np.flatnonzero(np.diff(paints.codes[rows])) + 1):
         yield from ((paints[batch[0]], batch) for batch in _batches(alike))

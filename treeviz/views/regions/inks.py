@@ -61,11 +61,11 @@ class Inks:
             np.isnan(rates), "", texts.array()
         ).tolist()
 
-    def paint_order(self, rows: Array) -> Array:
-        """The event goes on top, since it is rare."""
+    def are_events(self, rows: Array) -> Array:
         if self.event is None or not self.target:
-            return np.arange(len(rows))
-        return np.argsort(self.target.values[rows] == self.event, kind="stable")
+            return np.zeros(len(rows), bool)
+        found: Array = self.target.values[rows] == self.event
+        return found
 
     def of_rows(self, rows: Array, by_value: bool) -> Coded[str]:
         target, plain = self.target, self.theme.line

@@ -69,8 +69,9 @@ class Mapper:
             [] if self.has_steps else areas,
             list(self._cuts()),
             list(self._steps(areas)) if self.has_steps else [],
-            points[order := self.inks.paint_order(rows)],
-            self.inks.of_rows(rows[order], by_value=not self.has_steps),
+            points,
+            self.inks.of_rows(rows, by_value=not self.has_steps),
+            self.inks.are_events(rows),
             self._row(),
             [
                 *self.inks.keys(with_scale=not self.has_steps),

@@ -41,6 +41,7 @@ class Map(NamedTuple):
     steps: Sequence[Stroke]  # a regression's predictions, over one feature
     points: Array
     point_colors: Coded[str]
+    is_on_top: Array  # for each point
     row: tuple[float, float] | None
     legend: Sequence[Key]
     theme: Theme

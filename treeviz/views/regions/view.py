@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError
 from treeviz.util.text import clean
 from treeviz.views.options import NATURAL_TEXT, Options
+from treeviz.views.regions.labels import HALF_HEIGHT, Labeller, Spot
 from treeviz.views.regions.parts import Map, Stroke
 from treeviz.views.sheet.marks import Box, Line, Marks
 from treeviz.views.sheet.parts import Tick
@@ -23,8 +25,8 @@ _NATURAL = 52.0, 38.0
 _EASY, _LEAST = (40.0, 30.0), (8.0, 6.0)  # the whole picture; and the plot within it
 _MARGIN, _GAP, _LINE, _LEGEND = 1.0, 0.4, 1.25, 0.9
 _LONGEST_TICK = 22
-_MOST_LABELS = 60
-_TRIES = np.array([0.5, 0.85, 0.15, 0.7, 0.3, 0.97, 0.03])  # places along a cut, or across an area
+_MOST_LABELS, _PADDING = 60, 0.2
+_TRIES = (0.5, 0.85, 0.15, 0.7, 0.3, 0.97, 0.03)  # places along a cut, or across an area
 
 
 class _Frame(NamedTuple):
@@ -69,23 +71,25 @@ class RegionsView:
 
 class _Painter:
     def __init__(self, map: Map, ruler: Ruler, width: float, height: float) -> None:
-        self.map, self.ruler, self.theme, self.size = map, ruler, map.theme, (width, height)
+        self.map, self.theme, self.size = map, map.theme, (width, height)
         room, self.marks = width - 2 * _MARGIN, Marks()
         self.above: Caption = header(map.title, map.subtitles, map.theme, ruler, room)
         self.below = legend(map.legend, map.theme, ruler, room / _LEGEND).scaled(_LEGEND)
+        ticks = [_shortened(tick.text) for tick in (*map.up.ticks, *map.across.ticks)]
+        labels = [area.text for area in map.areas] + [each.text for each in (*map.cuts, *map.steps)]
+        texts = list({map.up.name, map.across.name, *ticks, *labels})
+        self.spelled = dict(zip(texts, ruler.spell(texts)))
+        self.widths = dict(zip(texts, ruler.widths(list(self.spelled.values())).tolist()))
         self.up_ticks = self._measured(map.up.ticks)
         left = _MARGIN + max((wide for _, wide in self.up_ticks), default=0) + _GAP
         top = _MARGIN + self.above.height + _LINE + _GAP
         bottom = height - _MARGIN - self.below.height - 2 * _LINE - _GAP
         self.frame = _Frame(left, top, width - _MARGIN - left, bottom - top)
-        self.points, self.taken = self.frame.at(map.points), np.zeros((0, 4))
+        self.points = self.frame.at(map.points)
 
     def _measured(self, ticks: Sequence[Tick]) -> list[tuple[Tick, float]]:
-        texts = [t if len(t) <= _LONGEST_TICK else t[: _LONGEST_TICK - 1] + "…" for _, t in ticks]
-        texts = list(self.ruler.spell(texts))
-        return list(
-            zip(map(Tick, (tick.at for tick in ticks), texts), self.ruler.widths(texts).tolist())
-        )
+        shortened = (Tick(at, _shortened(text)) for at, text in ticks)
+        return [(tick, self.widths[tick.text]) for tick in shortened]
 
     def scene(self, em: float) -> Scene:
         map, (width, height) = self.map, self.size
@@ -118,11 +122,6 @@ class _Painter:
             )
             width, height = np.abs(high - low).T
             yield Rectangles(low[:, 0], high[:, 1], width, height, paints)
-        if map.cuts:
-            yield Paths(
-                self._ends(map.cuts) * em,
-                Paint(stroke=theme.line if map.steps else theme.muted, width=em / 14),
-            )
         x, y, width, height = np.array(self.frame)[:, None] * em
         yield Rectangles(x, y, width, height, Coded.of([Paint(stroke=theme.line, width=em / 12)]))
         if len(self.points):
@@ -130,22 +129,26 @@ class _Painter:
             paints = map.point_colors.map(
                 lambda fill: Paint(fill, mix(fill, theme.ink, 0.45), radius * em / 6)
             )
-            x, y = self.points.T * em
-            yield Dots(x, y, radius * em, paints.compacted())
+            for layer in filter(np.any, (~map.is_on_top, map.is_on_top)):
+                x, y = self.points[layer].T * em
+                yield Dots(x, y, radius * em, paints.take(layer))
+        if map.cuts:
+            yield Paths(
+                self._ends(map.cuts) * em,
+                Paint(stroke=theme.line if map.steps else theme.muted, width=em / 14),
+            )
         if map.steps:
             yield Paths(self._ends(map.steps) * em, Paint(stroke=theme.falls, width=em / 4))
         if map.row:
             spot = self.frame.at(np.array([map.row]))
-            self.taken = np.hstack([spot - 0.7, spot + 0.7])
             x, y = spot.T * em
             yield Dots(x, y, 0.62 * em, filled(Coded.of([theme.background])))
             yield Dots(x, y, 0.48 * em, filled(Coded.of([theme.accent])))
 
     def _write(self, text: str, x: float, y: float, ink: str, flush: Flush = Flush.NEITHER) -> None:
         if text:
-            [text] = self.ruler.spell([text])
-            width = float(self.ruler.widths([text])[0])
-            line = Line(x - flush * width / 2, y, width, text, ink)
+            width = self.widths[text]
+            line = Line(x - flush * width / 2, y, width, self.spelled[text], ink)
             self.marks.words.setdefault(flush, []).append(line)
 
     def _write_axes(self) -> None:
@@ -170,58 +173,55 @@ class _Painter:
                 free = y - 1.05
 
     def _write_labels(self) -> None:
-        """On the chief cuts, then the steps, then the largest areas; each where it hides least."""
+        """On the chief cuts, then the steps, then the largest areas."""
         map, theme, (left, top, width, height) = self.map, self.theme, self.frame
-        whole = np.array([left, top, left + width, top + height])
-        for strokes, rise in ((map.cuts[:_MOST_LABELS], 0), (map.steps[:_MOST_LABELS], 0.85)):
-            for stroke, ends in zip(strokes, self._ends(strokes) - (0, rise)):
-                half = self._half_size(stroke.text)
-                along = np.abs(ends[1] - ends[0]) > 1e-9
-                room = np.where(np.tile(along, 2), np.sort(ends, axis=0).ravel(), whole)
-                first, last = ends.min(axis=0) + half * along, ends.max(axis=0) - half * along
-                spot = self._best(first + _TRIES[:, None] * (last - first), half, room)
-                if spot is not None:
-                    self._patch(spot, half, theme.background)
-                    self._write(stroke.text, spot[0], spot[1], theme.falls if rise else theme.ink)
+        labeller = Labeller(self.points, *self.size)
+        if map.row:
+            x, y = self.frame.at(np.array(map.row)).tolist()
+            labeller.taken.append(Spot(x, y, 0.7))
+        for strokes, rise, ink in ((map.cuts, 0, theme.ink), (map.steps, 0.85, theme.falls)):
+            ends = np.sort(self._ends(strokes[:_MOST_LABELS]) - (0, rise), axis=1).tolist()
+            for stroke, ((x, y), (right, bottom)) in zip(strokes, ends):
+                half = self.widths[stroke.text] / 2 + _PADDING
+                is_inside = top + HALF_HEIGHT <= y <= top + height - HALF_HEIGHT
+                xs, ys = _tries(x, right, half), [y] * is_inside
+                if x == right:
+                    xs, ys = (
+                        [x] * (left + half <= x <= left + width - half),
+                        _tries(y, bottom, HALF_HEIGHT),
+                    )
+                if spot := labeller.place(product(xs, ys), half):
+                    self._label(stroke.text, spot, ink, theme.background)
         by_size = sorted(map.areas, key=lambda a: (a.left - a.right) * (a.top - a.bottom))
-        for area in by_size[:_MOST_LABELS]:
-            near, far = self.frame.at(np.array([(area.left, area.top), (area.right, area.bottom)]))
-            half = self._half_size(area.text)
-            grid = np.stack(np.meshgrid(_TRIES, _TRIES), axis=2).reshape(-1, 2)
-            spot = self._best(
-                near + half + grid * (far - near - 2 * half), half, np.append(near, far)
-            )
-            if spot is not None:
-                if self._hidden(spot[None], half)[0]:
-                    self._patch(spot, 0.9 * half, area.color)
-                self._write(area.text, spot[0], spot[1], readable(area.color, theme.ink))
-
-    def _patch(self, middle: Array, half: Array, color: str) -> None:
-        (x, y), (width, height) = middle - half, 2 * half
-        self.marks.bars.append(Box(x, y, width, height, color))
-
-    def _half_size(self, text: str) -> Array:
-        return np.array([self.ruler.widths(self.ruler.spell([text]))[0] / 2 + 0.2, 0.58])
-
-    def _hidden(self, spots: Array, half: Array) -> Array:
-        """How many points a label would cover, at each spot."""
-        across, up = (
-            np.abs(self.points[:, at] - spots[:, at, None]) < half[at] + 0.25 for at in (0, 1)
+        corners = self.frame.at(
+            np.array([area[:4] for area in by_size[:_MOST_LABELS]]).reshape(-1, 2, 2)
         )
-        counts: Array = (across & up).sum(axis=1)
-        return counts
+        for area, ((x, bottom), (right, y)) in zip(by_size, corners.tolist()):
+            half = self.widths[area.text] / 2 + _PADDING
+            if spot := labeller.place(
+                product(_tries(x, right, half), _tries(y, bottom, HALF_HEIGHT)), half
+            ):
+                self._label(
+                    area.text,
+                    spot,
+                    readable(area.color, theme.ink),
+                    area.color * bool(spot.n_hidden),
+                )
 
-    def _best(self, spots: Array, half: Array, room: Array) -> Array | None:
-        """Of the spots at which a label lies in `room` and clear of the others."""
-        boxes = np.hstack([spots - half, spots + half])
-        is_inside = (boxes[:, :2] >= room[:2] - 1e-6).all(axis=1) & (
-            boxes[:, 2:] <= room[2:] + 1e-6
-        ).all(axis=1)
-        meets = (boxes[:, None, :2] < self.taken[:, 2:]) & (boxes[:, None, 2:] > self.taken[:, :2])
-        free = np.flatnonzero(is_inside & ~np.any(meets.all(axis=2), axis=1))
-        if not len(free):
-            return None
-        best = free[self._hidden(spots[free], half).argmin()]
-        self.taken = np.vstack([self.taken, boxes[best]])
-        spot: Array = spots[best]
-        return spot
+    def _label(self, text: str, spot: Spot, ink: str, backing: str) -> None:
+        x, y, half, _ = spot
+        if text and backing:
+            self.marks.bars.append(
+                Box(x - half, y - HALF_HEIGHT, 2 * half, 2 * HALF_HEIGHT, backing)
+            )
+        self._write(text, x, y, ink)
+
+
+def _tries(low: float, high: float, half: float) -> list[float]:
+    """Middles for a label that must lie between two ends."""
+    spare = high - low - 2 * half
+    return [low + half + share * spare for share in _TRIES] if spare >= 0 else []
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TICK else text[: _LONGEST_TICK - 1] + "…"
