@@ -95,3 +95,8 @@ def test_the_command_names_each_tree_for_its_file_and_overwrites_neither(tmp_pat
     ).returncode
     with pytest.raises(TreevizError, match="compare does not apply to dot"):
         treeviz.render(SKY, "dot", compare=PRUNED)
+
+
+def test_a_width_alone_suits_every_painter():
+    for format in ("svg", "tex"):
+        assert "pruned" in treeviz.render(SKY, format, compare=PRUNED, size=(3.4, None))

@@ -299,3 +299,8 @@ def test_what_sql_cannot_hold_is_refused_by_name(tmp_path):
             attempt()
     assert "--table" in run("convert", WATERMELON, "-o", tmp_path / "model.sql").err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_tree_without_counts_gives_no_probability():
+    with pytest.raises(TreevizError, match=r"^this hand-made tree .* gives no probabilities"):
+        treeviz.load(WATERMELON).to_sql(output="probability")

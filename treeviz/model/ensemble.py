@@ -59,7 +59,8 @@ class EnsembleData(Model):
 
     @property
     def source(self) -> str:
-        return self.sample.origin.source
+        """To follow "this" in a sentence."""
+        return self.sample.origin.source.removeprefix("a ")
 
 
 def whole_of(model: Model) -> Whole:

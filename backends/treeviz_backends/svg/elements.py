@@ -118,7 +118,7 @@ def _texts(item: Texts, places: Array, font_size: float) -> Array:
     x, y, width = numerals(np.column_stack([places, item.width])).T
     off_centre = np.abs(places[:, 0]).max() >= 0.05
     opening = ('<text x="', x, '" y="') if off_centre else ('<text y="',)
-    size = f'" font-size="{item.size:.4g}' * (item.size != font_size)
+    size = f'" font-size="{item.size:.4g}' * bool(item.size != font_size)
     ink = item.color.map(lambda color: f'{size}" fill="{color}" textLength="').array()
     lines = item.text.compacted()
     rest = np.array(list(map(_line_attributes, lines.values)), object) + escaped(lines.values)
