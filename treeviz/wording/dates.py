@@ -13,10 +13,10 @@ def dates_near(count: float, unit: str, round_up: bool = False) -> Iterator[tupl
     """The time to the day, then to the minute and finer, each with the count that it stands for."""
     time = np.datetime64(round(np.clip(count * UNITS["us"] / UNITS[unit], -4e18, 4e18)), "us")
     if not round_up and ticks(time, unit) > count:
-        time -= np.timedelta64(1, "us")
+        time = np.datetime64(int(time.astype(np.int64)) - 1, "us")
     for grain in _GRAINS:
         rounded = time.astype(f"datetime64[{grain}]")
-        rounded += np.timedelta64(int(round_up and rounded < time), grain)
+        rounded += np.array(round_up and rounded < time).astype(f"timedelta64[{grain}]")
         yield str(rounded).replace("T", " "), ticks(rounded.astype("datetime64[us]"), unit)
 
 
