@@ -1,6 +1,7 @@
 """The words for the exact cuts that intervals hold."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +71,21 @@ class CutWording:
     def ceiling(self, feature: int, interval: Interval) -> tuple[str, bool]:
         text, goes_high = self._words(feature, interval.high, not interval.high_included)
         return text, not goes_high
+
+    def limits(
+        self,
+        feature: int,
+        interval: Interval,
+        over: Callable[[bool], str],
+        under: Callable[[bool], str],
+    ) -> Iterator[str]:
+        """Each end that it has, after the word for whether that number is included."""
+        if interval.low > -math.inf:
+            text, included = self.floor(feature, interval)
+            yield f"{over(included)} {text}"
+        if interval.high < math.inf:
+            text, included = self.ceiling(feature, interval)
+            yield f"{under(included)} {text}"
 
     def _words(self, feature: int, cut: float, goes_high: bool) -> tuple[str, bool]:
         text, ties = self._known.get((feature, cut, goes_high)) or CutWords(exact(cut))

@@ -1,6 +1,5 @@
 """The words on each edge."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -173,13 +172,7 @@ class _CompoundWording:
         return _SPACE, text + exceptions(test, voice, self.arriving[index])
 
     def _range(self, feature: int, interval: Interval) -> str:
-        limits = []
-        if interval.low > -math.inf:
-            text, included = self.cuts.floor(feature, interval)
-            limits.append(f"{self.voice.over(included)} {text}")
-        if interval.high < math.inf:
-            text, included = self.cuts.ceiling(feature, interval)
-            limits.append(f"{self.voice.under(included)} {text}")
+        limits = self.cuts.limits(feature, interval, self.voice.over, self.voice.under)
         return self.voice.say(" and ").join(limits) or self.voice.say("is present")
 
     def _categories(self, index: int, listing: Listing, says_missing: bool) -> str:

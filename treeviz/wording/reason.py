@@ -1,6 +1,5 @@
 """Why one row gets its leaf, in a sentence or two that could go in a letter."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -80,17 +79,12 @@ def _clause(
 
 
 def _limits(wording: ClauseWording, position: int, interval: Interval) -> str:
-    words = "over", "at least", "under", "at most"
+    over, under = ("over", "at least"), ("under", "at most")
     if wording.features[position].time_unit:
-        words = "after", "not before", "before", "not after"
-    limits = []
-    if interval.low > -math.inf:
-        text, included = wording.cuts.floor(position, interval)
-        limits.append(f"{words[included]} {text}")
-    if interval.high < math.inf:
-        text, included = wording.cuts.ceiling(position, interval)
-        limits.append(f"{words[2 + included]} {text}")
-    return " but ".join(limits)
+        over, under = ("after", "not before"), ("before", "not after")
+    return " but ".join(
+        wording.cuts.limits(position, interval, over.__getitem__, under.__getitem__)
+    )
 
 
 def _figures(facts: Facts, voice: Voice, event: Any) -> str:

@@ -57,3 +57,16 @@ def row_outcome(tree: TreeData, row: RoutedRows, voice: Voice = UNICODE_VOICE) -
     if int(row.stops[0]) in tree.outcomes.linear:
         return f"{text} = {short(row.routed.answers().predictions()[0], signed=True)}"
     return text
+
+
+def row_name(number: int | None, voice: Voice) -> str:
+    return voice.say("This row") if number is None else voice.say("Row {}", number)
+
+
+def stuck_text(data: RoutedRows, voice: Voice) -> str:
+    """Empty if every row reached a leaf."""
+    if not len(stuck := data.routed.stuck):
+        return ""
+    rows = voice.counted(len(stuck), "{} row", "{} rows")
+    reason = data.routed.reason(int(stuck[0]))
+    return clean(voice.say("{} reached no leaf; in the first, {}", rows, reason))

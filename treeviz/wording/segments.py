@@ -9,9 +9,10 @@ import numpy as np
 from treeviz.analysis.segments import Segments
 from treeviz.model.outcomes import SupportKind
 from treeviz.util.columns import Array
-from treeviz.util.text import clean, one_line
+from treeviz.util.text import one_line
 from treeviz.wording.numbers import formatted, rate_percents
 from treeviz.wording.outcomes import amount_texts, class_name, prediction_texts
+from treeviz.wording.row import stuck_text
 from treeviz.wording.rules import Rule
 from treeviz.wording.voice import Voice
 
@@ -123,9 +124,7 @@ def left_out(segments: Segments, voice: Voice) -> Iterator[str]:
     """The rows of the data that some figures do not count."""
     if not (data := segments.facts.data):
         return
-    if len(stuck := data.routed.stuck):
-        rows = voice.counted(len(stuck), "{} row", "{} rows")
-        reason = data.routed.reason(int(stuck[0]))
-        yield clean(voice.say("{} reached no leaf; in the first, {}", rows, reason))
+    if stuck := stuck_text(data, voice):
+        yield stuck
     if data.target and (blank := int(np.isnan(data.target.values).sum())):
         yield voice.say("Without a target: {}", voice.counted(blank, "{} row", "{} rows"))

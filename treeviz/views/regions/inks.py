@@ -15,7 +15,7 @@ from treeviz.views.options import Options
 from treeviz.views.tree.palette import Palette
 from treeviz.wording.numbers import rate_percents
 from treeviz.wording.outcomes import amount_texts, class_name, meaning, prediction_texts
-from treeviz.wording.row import row_outcome
+from treeviz.wording.row import row_name, row_outcome
 from treeviz.wording.voice import Voice
 
 _TINT = 0.34
@@ -88,6 +88,6 @@ class Inks:
                 low, high = rate_percents(ends).tolist()
             yield Key(high, scale.swatches(), f"{name}: {low}")
         if facts.row:
-            which = say("This row") if facts.row_number is None else say("Row {}", facts.row_number)
+            which = row_name(facts.row_number, voice)
             outcome = one_line(row_outcome(facts.tree, facts.row, voice))
             yield Key(say("{}: this tree gives {}", which, outcome), (self.theme.accent,))

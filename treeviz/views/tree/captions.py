@@ -18,7 +18,7 @@ from treeviz.wording.details import Detail, Details
 from treeviz.wording.numbers import DIGITS, percents, rate_percents, told_apart
 from treeviz.wording.origin import caveat, reading_notes
 from treeviz.wording.outcomes import amount_texts, class_name, meaning
-from treeviz.wording.row import row_outcome
+from treeviz.wording.row import row_name, row_outcome, stuck_text
 from treeviz.wording.voice import PREDICTION, Voice
 
 _KEYED_CLASSES = 30
@@ -38,7 +38,7 @@ def subtitles(
     if root:
         yield say("From node #{}, where {}", tree.ids[root], way_to(facts, root, voice))
     if facts.row:
-        which = say("This row") if facts.row_number is None else say("Row {}", facts.row_number)
+        which = row_name(facts.row_number, voice)
         which += say(" (its path alone)") * folding.request.path_only
         outcome = row_outcome(tree, facts.row, voice)
         if tree.origin.stands_alone and tree.outcomes.kind.is_prediction:
@@ -130,10 +130,8 @@ def _data_keys(data: RoutedRows, has_charts: bool, voice: Voice) -> Iterator[Key
         )
     elif has_charts:
         yield Key(say("chart: rows by feature value"), about_marks=True)
-    if stuck := len(data.routed.stuck):
-        rows = voice.counted(stuck, "{} row", "{} rows")
-        reason = data.routed.reason(int(data.routed.stuck[0]))
-        yield Key(clean(say("{} reached no leaf; in the first, {}", rows, reason)), is_needed=True)
+    if stuck := stuck_text(data, voice):
+        yield Key(stuck, is_needed=True)
     if empty := len(data.routed.binding.table.empty_rows):
         yield Key(voice.counted(empty, "{} empty row left out", "{} empty rows left out"))
 
