@@ -47,6 +47,8 @@ def why_no_contributions(model: EnsembleData) -> str:
         return "it takes the median of its trees, and not their sum"
     if forest.outcomes.linear:
         return "its leaves hold formulas"
+    if forest.branches.doubt is not None or forest.outcomes.cut_off is not None:
+        return "its thresholds are rounded, or its branches cut off; use the model itself"
     if forest.outcomes.cover is None:
         return "it does not say how many training rows reached each node"
     if combination.refusal or model.is_finite:

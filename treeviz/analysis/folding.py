@@ -22,6 +22,7 @@ class NodeKind(IntEnum):
     FOLDED = 2  # a split whose subtree is hidden
     MERGED = 3  # a split whose leaves all agree
     REST = 4  # several hidden siblings; it sits where the first of them would
+    CUT_OFF = 5  # a subtree that the file leaves out
 
 
 @cache
@@ -102,7 +103,9 @@ class Folding:
         """The splits whose first and last leaves lie in one run of equal predictions."""
         shape, leaves = self.shape, np.flatnonzero(self.shape.is_leaf)
         values = self.tree.outcomes.values[leaves]
+        known = self.tree.has_answer[leaves]
         differs = (values[1:] != values[:-1]).any(axis=1) | bool(self.tree.outcomes.linear)
+        differs |= ~(known[1:] & known[:-1])
         run = np.concatenate([[0], np.cumsum(differs)])
         first = np.searchsorted(leaves, np.arange(shape.n_nodes))
         agree: Array = (run[first] == run[first + shape.leaf_count - 1]) & ~shape.is_leaf
@@ -162,7 +165,7 @@ class Folding:
     def _described(self, nodes: Array) -> FoldedTree:
         shape = self.shape
         if len(nodes) == shape.n_nodes:
-            kind = np.where(shape.is_leaf, NodeKind.LEAF, NodeKind.SPLIT)
+            kind = np.where(shape.is_leaf, self._leaf_kinds(nodes), NodeKind.SPLIT)
             return FoldedTree(nodes, shape, kind, shape.leaf_count, np.ones(len(nodes), np.intp))
         rests = {} if self.request.path_only else self._hidden_siblings(nodes)
         nodes = np.sort(np.append(nodes, np.array(list(rests), np.intp)))
@@ -171,7 +174,7 @@ class Folding:
         outline = Shape(parent)
         kind = np.select(
             [~outline.is_leaf, shape.is_leaf[nodes], self.merged[nodes]],
-            [NodeKind.SPLIT, NodeKind.LEAF, NodeKind.MERGED],
+            [NodeKind.SPLIT, self._leaf_kinds(nodes), NodeKind.MERGED],
             NodeKind.FOLDED,
         )
         n_leaves, n_branches = shape.leaf_count[nodes], np.ones(len(nodes), np.intp)
@@ -181,6 +184,9 @@ class Folding:
                 kind[at], n_branches[at] = NodeKind.REST, len(hidden)
                 n_leaves[at] = shape.leaf_count[hidden].sum()
         return FoldedTree(nodes, outline, kind, n_leaves, n_branches)
+
+    def _leaf_kinds(self, nodes: Array) -> Array:
+        return np.where(self.tree.has_answer[nodes], NodeKind.LEAF, NodeKind.CUT_OFF)
 
     def _hidden_siblings(self, nodes: Array) -> dict[int, list[int]]:
         """The hidden children of each partly open split, keyed by the first of them."""

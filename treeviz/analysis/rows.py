@@ -61,7 +61,8 @@ class RoutedRows:
         if self.target is None or not self.routed.tree.outcomes.kind.is_prediction:
             return np.full(len(nodes), np.nan)
         if predicted is None:
-            at_leaves = np.where(self.shape.is_leaf, self.routed.tree.outcomes.values[:, 0], np.nan)
+            tree = self.routed.tree
+            at_leaves = np.where(tree.has_answer, tree.outcomes.values[:, 0], np.nan)
             predicted = at_leaves[self.routed.nodes]
         return self.mean_of(nodes, self.target.scores(predicted))
 

@@ -35,7 +35,7 @@ class Keywords(LoadKeywords, total=False):
     legend: bool | None
     """Explain the numbers and colours. Default: on."""
     details: Collection[str] | None
-    """What nodes show, of count, share, rate, impurity, gini, entropy, id, bar and chart."""
+    """What nodes show, of count, share, rate, impurity, gini, entropy, id, bar, chart and notes."""
     event: Any
     """The class whose rate is shown. Default: the rarer of two."""
     class_colors: Sequence[str] | Mapping[Any, str] | None

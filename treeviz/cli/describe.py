@@ -60,6 +60,7 @@ def _summary(tree: TreeData) -> Iterator[str]:
             "features": _names(dict.fromkeys(tree.shown_names[f] for f in tree.tested)),
             "classes": "; ".join(map(_names, tree.outcomes.labels or [tree.origin.labels])),
             "leaf": "" if is_class else meaning(tree),
+            "notes": _names(tree.outcomes.notes),
         }
     )
     refusals = {f"cannot route: {f.refusal}" for f in tree.features if f.refusal}

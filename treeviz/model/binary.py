@@ -51,6 +51,7 @@ class BinarySplits:
     categories: dict[int, CategorySplit] = field(default_factory=dict)
     root: Array | int = 0
     sizes: Sequence[int] = ()  # of the trees, if there are several
+    doubt: Array | None = None
 
 
 def binary_tree(
@@ -71,6 +72,8 @@ def binary_tree(
     branches, to_left = Branches.blank(n_nodes), per_edge(splits.comparison)
     branches.comparison[edges] = np.where(is_left, to_left, opposites(to_left))
     branches.threshold[edges] = per_edge(splits.threshold)
+    if splits.doubt is not None:
+        branches = replace(branches, doubt=splits.doubt[rows[shape.parent.clip(0)]])
     if splits.missing_left is not None:
         taking = per_edge(splits.missing_left).astype(bool) == is_left
         branches.takes_missing[edges] = taking
@@ -145,6 +148,8 @@ def _reordered(outcomes: Outcomes, rows: Array, used: Array) -> Outcomes:
         support=None if outcomes.support is None else outcomes.support[rows].astype(float),
         weight=None if outcomes.weight is None else outcomes.weight[rows],
         impurity=None if outcomes.impurity is None else outcomes.impurity[rows],
+        cut_off=None if outcomes.cut_off is None else outcomes.cut_off[rows],
+        notes={name: column[rows] for name, column in outcomes.notes.items()},
         linear={
             position[node]: replace(
                 leaf, features=tuple(np.searchsorted(used, leaf.features).tolist())

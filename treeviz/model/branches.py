@@ -64,6 +64,13 @@ class Limit(NamedTuple):
     threshold: float
 
 
+class Doubt(NamedTuple):
+    """The model's own threshold lies somewhere in here, since its print-out rounds it."""
+
+    least: float
+    most: float
+
+
 class Branch(NamedTuple):
     """Which rows take the edge into a node, by the value of its parent's feature."""
 
@@ -73,6 +80,7 @@ class Branch(NamedTuple):
     missing: bool = False
     other: bool = False  # it takes every value that no sibling claims
     limit: Limit | None = None  # a second comparison that must hold, which makes it a range
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +103,7 @@ class Branches:
     short_comparison: Array | None = None
     short_threshold: Array | None = None
     float32_threshold: Array | None = None
+    doubt: Array | None = None  # if the thresholds are rounded, each edge's Doubt as two columns
 
     @staticmethod
     def blank(n_nodes: int) -> Branches:

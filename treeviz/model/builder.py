@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treeviz.model.binary import binary_tree
-from treeviz.model.branches import Branch, Branches, Comparison
+from treeviz.model.branches import Branch, Branches, Comparison, Doubt
 from treeviz.model.origin import Origin
 from treeviz.model.outcomes import OutcomeKind, Outcomes
 from treeviz.model.schema import ColumnOrder, Feature, Inputs, Precision
 from treeviz.model.shape import Shape
+from treeviz.model.tallies import Tally, with_tallies
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.errors import SourceError, listed, quoted
@@ -24,13 +25,6 @@ _MAX_COLUMN = 1_000_000
 
 
 _UNCONDITIONAL = Branch()
-
-
-class _Rows(NamedTuple):
-    """The training rows at one node."""
-
-    total: float | None
-    class_counts: Sequence[float] | None
 
 
 class _Typed(NamedTuple):
@@ -47,9 +41,12 @@ class _BranchColumns:
         self.values: list[Any] = []
         self.n_values: list[int] = []
         self.special: dict[int, Branch] = {}  # those for missing or other values, or a range
+        self.doubts: dict[int, Doubt] = {}
 
     def add(self, branch: Branch) -> None:
-        comparison, threshold, values, missing, other, limit = branch
+        comparison, threshold, values, missing, other, limit, doubt = branch
+        if doubt:
+            self.doubts[len(self.thresholds)] = doubt
         if missing or other or limit:
             self.special[len(self.thresholds)] = branch
         self.comparisons.append(comparison)
@@ -79,6 +76,10 @@ class _BranchColumns:
             at = position[node]
             branches.takes_missing[at] = branches.learned_missing[at] = branch.missing
             branches.takes_other[at] = branch.other
+        if self.doubts:
+            doubt = np.column_stack([branches.threshold] * 2)
+            doubt[position[list(self.doubts)]] = list(self.doubts.values())
+            branches = replace(branches, doubt=doubt)
         if np.isnan(branches.threshold).any():
             raise SourceError("the tree has a threshold that is no number")
         return branches, [
@@ -110,7 +111,9 @@ class TreeBuilder:
         self._branches = _BranchColumns()
         self._contents: list[Any] = []  # a split's feature, or a leaf's prediction
         self._splits: list[int] = []
-        self._rows: dict[int, _Rows] = {}
+        self._tallies: dict[int, Tally] = {}
+        self._cut_off: list[int] = []
+        self._notes: dict[str, dict[int, Any]] = {}
 
     from_arrays = staticmethod(binary_tree)
 
@@ -131,16 +134,28 @@ class TreeBuilder:
         """Adds a leaf, with the number of training rows in it, or the number for each class."""
         node = len(self._parents)
         self._parents.append(parent)
-        self._branches.add(branch if node else _UNCONDITIONAL)
+        self._branches.add(branch if parent >= 0 else _UNCONDITIONAL)
         self._contents.append(prediction)
         if count is not None or class_counts is not None:
-            self._rows[node] = _Rows(count, class_counts)
+            self._tallies[node] = Tally(count, class_counts)
         return node
 
-    def build(self) -> TreeData:
-        """Node ids are the order in which the nodes were added."""
-        check_size(len(self._parents))
-        ids, shape = self._outline()
+    def cut_off(self, parent: int, branch: Branch) -> int:
+        """Adds a node for a branch that the source leaves out. Rows that reach it are refused."""
+        self._cut_off.append(self.leaf(None, parent, branch))
+        return self._cut_off[-1]
+
+    def note(self, node: int, name: str, value: float | str) -> None:
+        """Keeps a side note, such as a split's gain, which `details` can show."""
+        self._notes.setdefault(name, {})[node] = value
+
+    def build(self, n_trees: int = 1) -> TreeData:
+        """Node ids are the order in which the nodes were added.
+
+        Several trees, each added whole and in preorder, make a forest.
+        """
+        check_size(len(self._parents), n_trees=n_trees)
+        ids, shape = self._outline(n_trees)
         contents = objects(self._contents)[ids]
         tested = Coded.of(contents[~shape.is_leaf].tolist())
         feature = np.full(shape.n_nodes, -1)
@@ -153,18 +168,16 @@ class TreeBuilder:
             Feature(inputs.names[column], column, known)
             for column, known in zip(columns, categories)
         )
-        outcomes = self._outcomes(contents[shape.is_leaf].tolist(), shape)
-        if self._rows:
-            outcomes = self._with_counts(outcomes, shape, ids[shape.is_leaf].tolist())
+        outcomes = self._outcomes(contents, ids, shape)
         origin = Origin(self.source)
         return TreeData(shape, ids, feature, branches, outcomes, features, inputs, origin)
 
-    def _outline(self) -> tuple[Array, Shape]:
+    def _outline(self, n_trees: int) -> tuple[Array, Shape]:
         """The nodes in preorder, and their shape."""
         parents = np.array(self._parents, np.intp)
         if not len(parents) or parents[0] != -1:
             raise SourceError("a tree starts with its root, which has no parent")
-        if ((parents[1:] < 0) | (parents[1:] >= np.arange(1, len(parents)))).any():
+        if np.count_nonzero(parents < 0) > n_trees or (parents >= np.arange(len(parents))).any():
             raise SourceError("every node after the root needs a parent that was added before it")
         shape = Shape(parents)
         if not np.array_equal(np.flatnonzero(~shape.is_leaf), self._splits):
@@ -190,50 +203,30 @@ class TreeBuilder:
         inputs = replace(inputs, names=tuple(map(str, tested)), order=ColumnOrder.UNKNOWN)
         return inputs, list(range(len(tested)))
 
-    def _outcomes(self, predictions: list[Any], shape: Shape) -> Outcomes:
+    def _outcomes(self, contents: Array, ids: Array, shape: Shape) -> Outcomes:
+        cut_off = np.isin(ids, self._cut_off) if self._cut_off else None
+        leaves = np.flatnonzero(shape.is_leaf if cut_off is None else shape.is_leaf & ~cut_off)
+        notes = {name: objects([*map(own.get, ids.tolist())]) for name, own in self._notes.items()}
+        outcomes = self._predictions(contents[leaves].tolist(), leaves, shape.n_nodes)
+        outcomes = replace(outcomes, cut_off=cut_off, notes=notes)
+        if not self._tallies:
+            return outcomes
+        tallies = list(map(self._tallies.get, ids[leaves].tolist()))
+        return with_tallies(outcomes, shape, leaves, tallies)
+
+    def _predictions(self, predictions: list[Any], leaves: Array, n_nodes: int) -> Outcomes:
         if self.regression:
-            values = np.full((shape.n_nodes, 1), np.nan)
-            values[shape.is_leaf, 0] = predictions
+            numbers = np.array(predictions, float)
+            values = np.full((n_nodes, numbers[:1].size or 1), np.nan)
+            values[leaves] = numbers.reshape(-1, values.shape[1])
             return Outcomes(OutcomeKind.VALUE, values)
         known = [] if self.classes is None else list(self.classes)
         labels = Coded.of(known + predictions)
         if known and len(labels.values) != len(known):
             raise SourceError(f"a leaf must predict one of the distinct classes {listed(known)}")
-        codes = np.full((shape.n_nodes, 1), -1)
-        codes[shape.is_leaf, 0] = labels.codes[len(known) :]
+        codes = np.full((n_nodes, 1), -1)
+        codes[leaves, 0] = labels.codes[len(known) :]
         return Outcomes(OutcomeKind.CLASS, codes, (tuple(labels.values),))
-
-    def _with_counts(self, outcomes: Outcomes, shape: Shape, leaves: list[int]) -> Outcomes:
-        """Sums the leaves' counts up the tree, and gives each split the prediction they make."""
-        rows = [self._rows.get(leaf) for leaf in leaves]
-        if None in rows or len({given.class_counts is None for given in rows if given}) > 1:
-            raise SourceError("give the same kind of count for every leaf, or for none")
-        per_class = [
-            given.class_counts for given in rows if given and given.class_counts is not None
-        ]
-        if any(len(counts) != len(self.classes or ()) for counts in per_class):
-            raise SourceError("class_counts needs a number for each of the builder's classes")
-
-        def summed(at_leaves: Array) -> Array:
-            column = np.zeros((shape.n_nodes, *at_leaves.shape[1:]))
-            column[shape.is_leaf] = at_leaves
-            return shape.subtree_sums(column)
-
-        counts = np.array(
-            [r.total if r.class_counts is None else sum(r.class_counts) for r in rows if r], float
-        )
-        support, own, shares = summed(counts), outcomes.values[shape.is_leaf, 0], None
-        some = np.fmax(support, np.finfo(float).tiny)
-        if not outcomes.is_class:
-            typical = summed(own * counts) / some
-        elif per_class:
-            shares = summed(np.array(per_class, float)) / some[:, None]
-            typical = shares.argmax(axis=1)
-        else:
-            votes = own[:, None] == np.arange(len(outcomes.classes[0]))
-            typical = summed(votes * counts[:, None]).argmax(axis=1)
-        values = np.where(shape.is_leaf[:, None], outcomes.values, typical[:, None])
-        return replace(outcomes, values=values, shares=shares, support=support)
 
 
 def _in_preorder(added: Shape) -> tuple[Array, Shape]:

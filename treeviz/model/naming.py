@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from treeviz.model.outcomes import OutcomeKind, Outcomes
+from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.questions import with_answer_columns
 from treeviz.model.schema import ColumnOrder
 from treeviz.model.tree import TreeData
@@ -190,22 +190,33 @@ def class_position(labels: Sequence[Any], names: Sequence[Any], given: Any, opti
     raise OptionError(f"{option} names {quoted(given)}; the classes are {listed(names)}")
 
 
+def _may_be_either(tree: TreeData) -> bool:
+    """A print-out or class counts say which kind of tree it is."""
+    outcomes = tree.outcomes
+    is_known = outcomes.shares is not None or tree.branches.doubt is not None
+    return tree.inputs.hand_made and not is_known and outcomes.kind.is_prediction
+
+
 def as_classifier(tree: TreeData) -> TreeData:
     """A hand-made tree whose leaves are whole numbers can be meant either way."""
     outcomes, at_leaves = tree.outcomes, tree.outcomes.values[tree.shape.is_leaf, 0]
-    if outcomes.is_class or not tree.inputs.hand_made or (at_leaves % 1 != 0).any():
+    if outcomes.is_class or not _may_be_either(tree) or (at_leaves % 1 != 0).any():
         return tree
     labels, codes = Coded.of(at_leaves.tolist()), np.full((tree.n_nodes, 1), -1)
     codes[tree.shape.is_leaf, 0] = labels.codes
-    return replace(tree, outcomes=Outcomes(OutcomeKind.CLASS, codes, (tuple(labels.values),)))
+    classes = (tuple(labels.values),)
+    changed = replace(outcomes, kind=OutcomeKind.CLASS, values=codes, classes=classes)
+    return replace(tree, outcomes=changed)
 
 
 def as_regressor(tree: TreeData) -> TreeData:
     """The reverse, for a tree whose classes have no names."""
     outcomes = tree.outcomes
-    if not outcomes.is_class or not tree.inputs.hand_made or outcomes.class_names:
+    if not outcomes.is_class or not _may_be_either(tree) or outcomes.class_names:
         return tree
     if not all(type(label) in (int, float) for label in outcomes.classes[0]):
         return tree
     values = np.append(np.array(outcomes.classes[0], float), np.nan)[outcomes.values]
-    return replace(tree, outcomes=Outcomes(OutcomeKind.VALUE, values))
+    values[~tree.shape.is_leaf] = np.nan
+    changed = replace(outcomes, kind=OutcomeKind.VALUE, values=values, classes=())
+    return replace(tree, outcomes=changed)

@@ -49,7 +49,7 @@ class Outcomes:
     class_names: tuple[tuple[Any, ...], ...] = ()
     listed_order: tuple[int, ...] = ()  # where each class stood in the caller's list of names
     shares: Array | None = None  # a column for each class, output after output
-    support: Array | None = None
+    support: Array | None = None  # NaN at and over a branch that is cut off without its count
     weight: Array | None = None  # of the training rows, where that is not their number
     support_kind: SupportKind = SupportKind.SAMPLES
     weighted: bool = False  # the shares follow sample, class or bootstrap weights
@@ -57,6 +57,9 @@ class Outcomes:
     criterion: str = ""  # of impurity; for classes it is "entropy", or empty for gini
     impurity: Array | None = None  # of numbers; that of classes follows from their shares
     linear: Mapping[int, Linear] = field(default_factory=dict)
+    errors: Array | None = None  # how many training rows are of other classes, if that is all known
+    cut_off: Array | None = None  # the leaves that stand for branches which the file leaves out
+    notes: Mapping[str, Array] = field(default_factory=dict)  # such as gain; None where it has none
 
     @property
     def is_class(self) -> bool:
@@ -81,6 +84,15 @@ class Outcomes:
         rows = self.shares / self.class_weights
         shares: Array = rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-300)
         return shares
+
+    def share_right(self, nodes: Array, predicted: Array) -> Array | None:
+        """Of the training rows at each node, those that have the class which it predicts."""
+        if self.row_shares is not None:
+            shares: Array = self.row_shares[nodes, predicted]
+            return np.where(self.row_shares[nodes].any(axis=1), shares, np.nan)
+        if self.errors is None or self.support is None:
+            return None
+        return np.asarray(1 - self.errors[nodes] / np.fmax(self.support[nodes], 1e-300))
 
     @property
     def only_weighted(self) -> bool:

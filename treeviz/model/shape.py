@@ -43,7 +43,7 @@ class Shape:
     @property
     def is_in_preorder(self) -> bool:
         """Whether the parents that this was made from really keep each subtree together."""
-        return bool((self.end[1:] <= self.end[self.parent[1:]]).all())
+        return bool(((self.end <= self.end[self.parent]) | (self.parent < 0)).all())
 
     @cached_property
     def is_last_child(self) -> Array:
@@ -69,6 +69,15 @@ class Shape:
         while above.any():  # each round looks twice as far up
             least, above = np.minimum(least, least[above]), above[above]
         return least
+
+    def common_ancestors(self, some: Array, others: Array) -> Array:
+        """For each pair, the last node that the paths to both pass."""
+        found, later = np.minimum(some, others), np.maximum(some, others)
+        going = np.flatnonzero(self.end[found] <= later)
+        while len(going):
+            found[going] = self.parent[found[going]]
+            going = going[self.end[found[going]] <= later[going]]
+        return np.asarray(found)
 
     def children(self, node: int) -> list[int]:
         found, child, end = [], node + 1, self.end[node]

@@ -98,6 +98,19 @@ class TreeData:
         return replace(self, branches=branches)
 
     @cached_property
+    def at_ends_of_doubt(self) -> list[TreeData]:
+        """With the least thresholds that the model may have, and with the most."""
+        branches = self.branches
+        ends = () if branches.doubt is None else branches.doubt.T
+        return [replace(self, branches=replace(branches, threshold=t, doubt=None)) for t in ends]
+
+    @cached_property
+    def has_answer(self) -> Array:
+        """For each node, whether it is a leaf of the model, and not only of a file that stops."""
+        cut_off = self.outcomes.cut_off
+        return self.shape.is_leaf if cut_off is None else self.shape.is_leaf & ~cut_off
+
+    @cached_property
     def tested(self) -> list[int]:
         """Positions in `features` of those that some split tests."""
         return np.flatnonzero(np.bincount(self.feature + 1)[1:]).tolist()

@@ -15,7 +15,7 @@ def forms_for(binding: Binding) -> list[TreeData]:
     """The tree with each set of cuts that may apply to the table."""
     tree, branches = binding.tree, binding.tree.branches
     if branches.float32_threshold is None:
-        return [tree]
+        return [tree, *tree.at_ends_of_doubt]
     narrow = [at for at, column in binding.raw_columns().items() if column.is_float32]
     if not narrow:
         return [tree]

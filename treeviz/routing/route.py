@@ -38,7 +38,7 @@ class Routed(NamedTuple):
 
     @property
     def stuck(self) -> Array:
-        return np.flatnonzero(~np.atleast_2d(self.tree.shape.is_leaf.take(self.nodes)).all(axis=0))
+        return np.flatnonzero(~np.atleast_2d(self.tree.has_answer.take(self.nodes)).all(axis=0))
 
     def leaves(self) -> Array:
         require_all(self.stuck, self.reason, self.binding.table.n_rows > 1)
@@ -46,7 +46,9 @@ class Routed(NamedTuple):
 
     def reason(self, row: int) -> str:
         tree, stops = self.tree, np.atleast_2d(self.nodes)[:, row]
-        node = int(stops[tree.shape.is_leaf[stops].argmin()])
+        node = int(stops[tree.has_answer[stops].argmin()])
+        if tree.shape.is_leaf[node]:
+            return "its branch is cut off in the file; print the tree again with a larger max_depth"
         feature = tree.features[tree.feature[node]]
         name, value = quoted(feature.name), self.binding.cell(row, feature)
         if self.binding.source(feature)[1] is None:
@@ -72,6 +74,12 @@ class Routed(NamedTuple):
         if compares and number == number and tree.branches.float32_threshold is not None:
             fix = "make all of the columns float32, or none"
             return f"{name} is {quoted(value)}, whose branch depends on its type; {fix}"
+        if compares and number == number and tree.branches.doubt is not None:
+            threshold = quoted(tree.branches.threshold[node + 1])
+            fix = "print the tree with more digits, or use the model"
+            return (
+                f"{name} is {quoted(value)}, within the rounding of the file's {threshold}; {fix}"
+            )
         problem = "is missing" if is_blank(value) else f"is {quoted(value)}"
         codes = [code for child in children for code in tree.branches.members[child]]
         known = [feature.values[code] for code in codes]
@@ -142,24 +150,24 @@ def _route(binding: Binding) -> Routed:
 
 
 def _by_conditions(binding: Binding) -> Routed:
-    routed = _in_own_type(binding)
+    routed = _by_every_cut(binding)
     if not routed.tree.shape.is_leaf.take(routed.nodes, mode="wrap").all():
         dated = with_dates(binding.tree, binding.raw_columns())
         if dated is not binding.tree:
-            return _in_own_type(Binding(dated, binding.table))
+            return _by_every_cut(Binding(dated, binding.table))
     return routed
 
 
-def _in_own_type(binding: Binding) -> Routed:
-    """With the cuts for the type of the table's numbers. A row that is in doubt stops there."""
+def _by_every_cut(binding: Binding) -> Routed:
+    """With each set of cuts that may apply. A row stops at the first split that they disagree on."""
     first, *others = (
         binding if form is binding.tree else Binding(form, binding.table)
         for form in forms_for(binding)
     )
     nodes, shape = run(first), binding.tree.shape
     for other in map(run, others):
-        for at in map(tuple, np.argwhere(nodes != other)):
-            nodes[at] = np.intersect1d(shape.path(nodes[at]), shape.path(other[at]))[-1]
+        differs = nodes != other
+        nodes[differs] = shape.common_ancestors(nodes[differs], other[differs])
     return Routed(first, nodes)
 
 

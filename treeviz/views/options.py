@@ -53,7 +53,7 @@ class Options:
     title: str | None = option("A heading above the picture.")
     legend: bool | None = option("Explain the numbers and colours. Default: on.")
     details: Collection[str] | None = option(
-        "What nodes show, of count, share, rate, impurity, gini, entropy, id, bar and chart."
+        "What nodes show, of count, share, rate, impurity, gini, entropy, id, bar, chart and notes."
     )
     event: Any = option("The class whose rate is shown. Default: the rarer of two.")
     class_colors: Sequence[str] | Mapping[Any, str] | None = option(

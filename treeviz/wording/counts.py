@@ -23,9 +23,9 @@ def support_name(kind: SupportKind, voice: Voice = UNICODE_VOICE) -> str:
 
 
 def named_amounts(kind: SupportKind, amounts: Array, voice: Voice) -> list[str]:
-    """Such as `n=54`."""
+    """Such as `n=54`; empty for NaN."""
     name = support_name(kind, voice)
-    return [f"{name}={amount}" for amount in formatted(amounts)]
+    return [f"{name}={amount}" * (amount != "nan") for amount in formatted(amounts)]
 
 
 def _support_amounts(tree: TreeData, nodes: Array, voice: Voice) -> Coded[str]:
@@ -40,13 +40,14 @@ def _support_amounts(tree: TreeData, nodes: Array, voice: Voice) -> Coded[str]:
 def support_phrases(tree: TreeData, leaves: Array) -> Coded[Phrases]:
     """The amount, and the share of the leaf's class if that is not all of it."""
     outcomes, amounts = tree.outcomes, _support_amounts(tree, leaves, UNICODE_VOICE)
-    if outcomes.row_shares is None or outcomes.support is None:
+    share = outcomes.share_right(leaves, outcomes.values[leaves, 0]) if outcomes.is_class else None
+    if share is None or outcomes.support is None:
         return amounts.map(lambda amount: (amount,) if amount else ())
-    share = outcomes.row_shares[leaves, outcomes.values[leaves, 0]]
+    share = np.nan_to_num(share, nan=1)
     texts = percents(share).map(lambda text: text + " weighted" * outcomes.only_weighted)
     pure = np.flatnonzero(share >= 1 - 1e-12)
     texts = texts.put(pure, Coded.filled("", len(pure)))
-    return amounts.pair(texts).map(lambda both: both if both[1] else both[:1])
+    return amounts.pair(texts).map(lambda both: tuple(filter(None, both)))
 
 
 def full_counts(figures: Figures, nodes: Array, opening: Coded[str], voice: Voice) -> Array:

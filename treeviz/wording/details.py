@@ -12,8 +12,9 @@ from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores
 from treeviz.model.outcomes import SupportKind
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError
+from treeviz.util.text import clean
 from treeviz.wording.counts import Phrases, named_amounts
-from treeviz.wording.numbers import formatted, percents, rate_percents
+from treeviz.wording.numbers import formatted, percents, rate_percents, short
 from treeviz.wording.outcomes import amount_texts, class_name
 from treeviz.wording.voice import Voice
 
@@ -28,11 +29,14 @@ class Detail(StrEnum):
     ID = "id"
     BAR = "bar"
     CHART = "chart"
+    NOTES = "notes"
 
 
 class Details(NamedTuple):
-    at_splits: frozenset[Detail]
-    at_ends: frozenset[Detail]  # leaves, and nodes that stand for hidden ones
+    """Each is a Detail, or the name of one of the tree's own side notes."""
+
+    at_splits: frozenset[str]
+    at_ends: frozenset[str]  # leaves, and nodes that stand for hidden ones
 
 
 class DetailWords(NamedTuple):
@@ -56,7 +60,7 @@ class DetailWording:
     def words(self, details: Details) -> DetailWords:
         is_end = ~self.is_split & (self.folded.kind != NodeKind.REST)
 
-        def asked(detail: Detail) -> Array:
+        def asked(detail: str) -> Array:
             return np.where(
                 self.is_split, detail in details.at_splits, is_end & (detail in details.at_ends)
             )
@@ -65,8 +69,11 @@ class DetailWording:
         # Of two classes, the rate says how right a leaf is too.
         is_binary = self.figures.event is not None and len(self.figures.facts.class_labels) == 2
         after = [None if is_binary else self._scores(asked(Detail.RATE) & is_end)]
+        notes = self.figures.outcomes.notes
         for detail in (Detail.IMPURITY, Detail.GINI, Detail.ENTROPY):
-            after.append(self._impurities(asked(detail), detail))
+            if detail not in notes:
+                after.append(self._impurities(asked(detail), detail))
+        after += [self._notes(asked(name) | asked(Detail.NOTES), name) for name in notes]
         at = np.flatnonzero(
             asked(Detail.ID) & np.isin(self.folded.kind, (NodeKind.SPLIT, NodeKind.LEAF))
         )
@@ -145,10 +152,11 @@ class DetailWording:
             errors = amount_texts(np.round(scores[at], 12), self.voice, 3)
             return self._column(at, Coded.of(say("MAE {}", error) for error in errors))
         at = np.flatnonzero(wanted & ~np.isnan(self.shown))
-        shares = figures.shares(self.nodes[at])
-        if shares is None:
+        if not figures.outcomes.is_class:
             return None
-        right = shares[np.arange(len(at)), self.shown[at].astype(np.intp)]
+        right = figures.outcomes.share_right(self.nodes[at], self.shown[at].astype(np.intp))
+        if right is None:
+            return None
         texts = percents(right[is_mixed := right < 1 - 1e-12]).map(
             lambda share: say("{} right", share)
         )
@@ -170,6 +178,15 @@ class DetailWording:
         texts = formatted(values.round(12), self.voice.precision or 3)
         return self._column(at, Coded.of(f"{name}={text}" for text in texts))
 
+    def _notes(self, wanted: Array, name: str) -> Coded[str] | None:
+        def text(value: float | str | None) -> str:
+            if isinstance(value, float):
+                value = short(value, self.voice.precision or 3)
+            return "" if value is None else clean(f"{name}={value}")
+
+        values = self.figures.outcomes.notes[name][self.nodes[wanted]]
+        return self._column(np.flatnonzero(wanted), Coded.of(values).map(text))
+
     def _sizes(self, with_count: Array, with_share: Array) -> Coded[_Size]:
         figures, sizes = self.figures, Coded.filled(_Size(), len(self.nodes))
         counts, totals = figures.counts(self.nodes), figures.counts(np.zeros(1, np.intp))
@@ -183,7 +200,9 @@ class DetailWording:
             & (figures.support_kind is not SupportKind.COVER)
         )
         for has_count, has_share in ((True, True), (True, False), (False, True)):
-            at = np.flatnonzero((with_count == has_count) & (with_share == has_share))
+            at = np.flatnonzero(
+                (with_count == has_count) & (with_share == has_share) & ~np.isnan(counts)
+            )
             if not len(at):
                 continue
             amounts, codes = np.unique(counts[at], return_inverse=True)

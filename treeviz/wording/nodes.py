@@ -34,15 +34,15 @@ def node_words(facts: Facts, folded: FoldedTree, voice: Voice) -> NodeWords:
     heading = heading.put(at, prediction_texts(tree, leaves, voice=voice))
     values[at] = tree.outcomes.values[leaves, 0]
 
-    at = folded.where(NodeKind.FOLDED)
-    if len(at) and (tree.outcomes.support is None or tree.outcomes.kind is OutcomeKind.LEAF_ID):
-        heading = heading.put(at, heading.take(at).map(lambda name: f"{name} {voice.ellipsis}"))
-    elif len(at):
+    at = folded.where(NodeKind.FOLDED, NodeKind.CUT_OFF)
+    if len(at):
         typical = typical_values(tree, nodes[at])
+        is_known = _is_known(tree, typical)
+        unknown, at, typical = at[~is_known], at[is_known], typical[is_known]
+        trailing = heading.take(unknown).map(lambda name: f"{name} {voice.ellipsis}".lstrip())
         lead = "" if tree.outcomes.is_class else f"{voice.about} "
-        heading = heading.put(
-            at, prediction_texts(tree, nodes[at], typical, voice).map(lead.__add__)
-        )
+        predictions = prediction_texts(tree, nodes[at], typical, voice).map(lead.__add__)
+        heading = heading.put(unknown, trailing).put(at, predictions)
         values[at] = typical[:, 0]
 
     at = folded.where(NodeKind.REST)
@@ -50,11 +50,21 @@ def node_words(facts: Facts, folded: FoldedTree, voice: Voice) -> NodeWords:
     return NodeWords(heading, _fold_notes(tree, folded, voice), values)
 
 
+def _is_known(tree: TreeData, typical: Array) -> Array:
+    outcomes = tree.outcomes
+    if outcomes.support is None or outcomes.kind is OutcomeKind.LEAF_ID:
+        return np.zeros(len(typical), bool)
+    known: Array = typical[:, 0] >= 0 if outcomes.is_class else ~np.isnan(typical[:, 0])
+    return known
+
+
 def _fold_notes(tree: TreeData, folded: FoldedTree, voice: Voice) -> Coded[str]:
     """How many leaves each node hides, and the id that opens it."""
 
     def note(at: int) -> str:
         kind, node = folded.kind[at], folded.nodes[at]
+        if kind == NodeKind.CUT_OFF:
+            return voice.say("cut off")
         leaves = voice.counted(int(folded.n_leaves[at]), "{} leaf", "{} leaves")
         opened_at = tree.ids[tree.shape.parent[node] if kind == NodeKind.REST else node]
         return (
@@ -63,5 +73,5 @@ def _fold_notes(tree: TreeData, folded: FoldedTree, voice: Voice) -> Coded[str]:
             else f"+{leaves} #{opened_at}"
         )
 
-    hiding = folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)
+    hiding = folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST, NodeKind.CUT_OFF)
     return Coded.filled("", len(folded.nodes)).put(hiding, Coded.of(map(note, hiding.tolist())))

@@ -23,6 +23,10 @@ def prediction_texts(
     outcomes = tree.outcomes
     if not len(nodes):
         return Coded(nodes, [])
+    if values is None and outcomes.cut_off is not None:
+        known = np.flatnonzero(~outcomes.cut_off[nodes])
+        own = prediction_texts(tree, nodes[known], outcomes.values[nodes[known]], voice)
+        return Coded.filled(voice.say("cut off"), len(nodes)).put(known, own)
     values = outcomes.values[nodes] if values is None else values
     columns = []
     for output, column in enumerate(values.T):
@@ -67,7 +71,7 @@ def _digits(tree: TreeData, output: int, numbers: Array) -> Array:
 
     In a small tree, every leaf is a neighbour. In a large one, the leaves beside it are.
     """
-    leaves = tree.outcomes.values[tree.shape.is_leaf, output]
+    leaves = tree.outcomes.values[tree.has_answer, output]
     leaves = np.sort(leaves) if len(leaves) <= _SMALL_TREE else leaves
     needed = digits_to_differ(leaves[1:], leaves[:-1])
     close = np.flatnonzero((needed > DIGITS) & (needed <= _MOST_DIGITS))
@@ -86,7 +90,7 @@ def _formula(tree: TreeData, node: int) -> str:
         f" {short(weight, signed=True)}*{clean(tree.shown_names[feature])}"
         for feature, weight in zip(leaf.features, leaf.weights)
     )
-    return short(leaf.constant, signed=True) + "".join(terms)
+    return short(leaf.constant, signed=not tree.outcomes.kind.is_prediction) + "".join(terms)
 
 
 def meaning(tree: TreeData, voice: Voice = UNICODE_VOICE, is_final: bool = True) -> str:

@@ -92,7 +92,7 @@ def _figures(facts: Facts, voice: Voice, event: Any) -> str:
     figures, outcomes = Figures(facts, event), facts.tree.outcomes
     nodes = facts.path[[-1, 0]]
     counts, shares, means = figures.counts(nodes), figures.shares(nodes), figures.means(nodes)
-    if counts is None or not counts[0]:
+    if counts is None or not (counts > 0).all():
         return ""
     such = f"Of {counts[0]:,.0f} such training {'row' if counts[0] == 1 else 'rows'}"
     if shares is not None:

@@ -55,7 +55,8 @@ def row_outcome(tree: TreeData, row: RoutedRows, voice: Voice = UNICODE_VOICE) -
     """What the tree gives the row. A linear leaf's formula is worked out."""
     text = prediction_texts(tree, row.stops, voice=voice)[0]
     if int(row.stops[0]) in tree.outcomes.linear:
-        return f"{text} = {short(row.routed.answers().predictions()[0], signed=True)}"
+        is_signed = not tree.outcomes.kind.is_prediction
+        return f"{text} = {short(row.routed.answers().predictions()[0], signed=is_signed)}"
     return text
 
 

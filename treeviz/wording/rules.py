@@ -55,7 +55,11 @@ def leaf_rules(facts: Facts, voice: Voice, exact: bool = True) -> Iterator[Rule]
         lambda both: one_line(f"{both[0]} ({both[1]})" if both[1] else both[0])
     )
     # A linear leaf has no one value, so its formula stands for its prediction.
-    predictions = (named if tree.outcomes.linear else predictions_at(tree, leaves)).tolist()
+    predictions: list[Any] = (
+        named if tree.outcomes.linear else predictions_at(tree, leaves)
+    ).tolist()
+    for at in np.flatnonzero(~tree.has_answer[leaves]).tolist():
+        predictions[at] = None
     if facts.data:
         wording, predicates = shown_wording(facts, nodes, voice, exact, with_grain=True)
     else:
@@ -65,7 +69,7 @@ def leaf_rules(facts: Facts, voice: Voice, exact: bool = True) -> Iterator[Rule]
     for leaf, region, prediction, outcome in zip(
         leaves, compress(regions, tree.shape.is_leaf.tolist()), predictions, outcomes.tolist()
     ):
-        amount = None if support is None else float(support[leaf])
+        amount = None if support is None or np.isnan(support[leaf]) else float(support[leaf])
         yield Rule(int(tree.ids[leaf]), tuple(region.values()), prediction, amount, outcome)
 
 
@@ -87,7 +91,9 @@ def rule_notes(tree: TreeData, voice: Voice) -> list[str]:
         notes.append(f"A rule gives the {meaning(tree)}")
     if tree.outcomes.class_weights:
         notes += [note_text(note, voice) for note in tree.origin.notes]
-    if tree.inputs.precision is Precision.FLOAT32:
+    if tree.branches.doubt is not None:
+        notes.append("Thresholds are rounded, as the file has them")
+    elif tree.inputs.precision is Precision.FLOAT32:
         notes.append("The model compares values as float32, to about 7 digits")
     elif tree.branches.short_threshold is not None and tree.branches.compares.any():
         notes.append("Thresholds are in the raw columns' units, to about 7 digits")

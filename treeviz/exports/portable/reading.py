@@ -16,7 +16,7 @@ from treeviz.model.schema import Feature, Inputs
 from treeviz.model.shape import Shape
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
-from treeviz.util.columns import Array, Coded, ranks_within
+from treeviz.util.columns import Array, Coded, objects, ranks_within
 from treeviz.util.errors import SourceError, quoted
 from treeviz.util.limits import check_size
 
@@ -39,6 +39,9 @@ def require_known_version(document: Mapping[str, Any]) -> None:
 def naming_damage() -> Iterator[None]:
     try:
         yield
+    except KeyError as error:
+        lack = f"it lacks {quoted(error.args[0])}"
+        raise SourceError(f"this treeviz file is damaged ({lack}); convert it again") from error
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise SourceError(f"this treeviz file is damaged ({error}); convert it again") from error
 
@@ -78,6 +81,16 @@ class _Lists:
     def optional(self, key: str, dimensions: int = 1, otherwise: str | None = None) -> Array | None:
         return self.column(key, float, dimensions, otherwise) if self.has(key) else None
 
+    def cut_off(self) -> Array | None:
+        listed = zip(self.starts, self.nodes)
+        at = [start + node for start, nodes in listed for node in nodes.get("cut_off", ())]
+        return np.isin(np.arange(sum(self.sizes)), at) if at else None
+
+    def notes(self) -> dict[str, Array]:
+        """Only a single tree shows any."""
+        given = self.nodes[0].get("notes", {}) if len(self.nodes) == 1 else {}
+        return {name: objects(schema.LABELS.read(column)) for name, column in given.items()}
+
     def comparisons(self, key: str) -> Array:
         return np.fromiter(map(schema.COMPARISONS.__getitem__, self.cells(key, "op")), np.uint8)
 
@@ -96,6 +109,7 @@ class _Lists:
             members=members.map(lambda codes: tuple(map(int, codes))),
             short_threshold=self.optional("short_threshold", otherwise="threshold"),
             float32_threshold=self.optional("float32_threshold", otherwise="threshold"),
+            doubt=self.optional("doubt", 2),
             limits={
                 start + int(node): Limit(schema.COMPARISONS[op], float(threshold))
                 for start, nodes in zip(self.starts, self.nodes)
@@ -137,6 +151,9 @@ def read_trees(
             support=lists.optional("support"),
             weight=lists.optional("weight", otherwise="support"),
             impurity=lists.optional("impurity"),
+            errors=lists.optional("errors"),
+            cut_off=lists.cut_off(),
+            notes=lists.notes(),
             **described,
         ),
         features,
@@ -152,7 +169,7 @@ def read_trees(
 
 def _check(tree: TreeData) -> None:
     shape, outcomes, origin = tree.shape, tree.outcomes, tree.origin
-    members, at_leaves = tree.branches.members, outcomes.values[shape.is_leaf]
+    members, at_leaves = tree.branches.members, outcomes.values[tree.has_answer]
     counts = np.array([len(feature.categories) for feature in tree.features] + [0])
     highest = members.map(lambda codes: max(codes, default=-1)).array(np.intp)
     n_classes = list(map(len, outcomes.classes))
@@ -162,7 +179,9 @@ def _check(tree: TreeData) -> None:
         and all(_is_sound(feature, tree.inputs) for feature in tree.features),
         "categories": (highest < counts[tree.edge_feature]).all()
         and all(min(codes, default=0) >= 0 for codes in members.values),
-        "thresholds": not np.isnan(tree.branches.threshold).any(),
+        "thresholds": not np.isnan(tree.branches.threshold).any()
+        and len(tree.at_ends_of_doubt) in (0, 2),
+        "notes": all(len(column) == tree.n_nodes for column in outcomes.notes.values()),
         "names": all(len(pair) == 2 for pair in tree.inputs.shown_as),
         "limits": all(0 < node < tree.n_nodes for node in tree.branches.limits),
         "origin": origin.class_index in (None, *range(len(origin.classes)))

@@ -35,6 +35,10 @@ LATER_NODE_LISTS = (
         "impurity",
         "encoded_column",
         "limits",
+        "doubt",
+        "errors",
+        "cut_off",
+        "notes",
     ),
 )
 

@@ -59,6 +59,10 @@ def tree_record(tree: TreeData) -> dict[str, Any]:
         "float32_threshold": _numbers(branches.float32_threshold),
         "weight": _numbers(outcomes.weight),
         "impurity": _numbers(outcomes.impurity),
+        "doubt": _numbers(branches.doubt),
+        "errors": _numbers(outcomes.errors),
+        "cut_off": None if outcomes.cut_off is None else np.flatnonzero(outcomes.cut_off).tolist(),
+        "notes": {name: schema.LABELS.write(column) for name, column in outcomes.notes.items()},
         "encoded_column": _numbers(tree.encoded_column),
         "limits": [
             [node, tokens[c], *_numbers(np.array([t]))] for node, (c, t) in branches.limits.items()

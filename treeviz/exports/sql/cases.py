@@ -42,7 +42,8 @@ class Cases:
 
     def of(self, root: int, leaf: Callable[[int], str]) -> str:
         """NULL for a row that no branch takes."""
-        return self._case(root, leaf, 0, frozenset())
+        has_answer = self.tree.has_answer
+        return self._case(root, lambda at: leaf(at) if has_answer[at] else "NULL", 0, frozenset())
 
     def _case(
         self, node: int, leaf: Callable[[int], str], depth: int, checked: frozenset[int]
@@ -65,6 +66,8 @@ class Cases:
             if self._compares[node] and feature not in checked and tests.refused:
                 checked |= {feature}
                 yield f"WHEN {tests.refused} THEN NULL"
+            if self._compares[node] and self.tree.branches.doubt is not None:
+                yield f"WHEN {tests.in_doubt(last)} THEN NULL"
             for child in others:
                 below = self._case(child, leaf, depth, checked)
                 yield f"WHEN {self._condition(node, child)} THEN {below}"

@@ -98,6 +98,11 @@ class ColumnTests:
             found.append(f"{is_word} AND {self.number} IS NOT NULL")
         return " OR ".join(found)
 
+    def in_doubt(self, edge: int) -> str:
+        """Holds for a value that lies within the rounding of an edge's threshold."""
+        least, most = (float(form.edge_cuts[edge]) for form in self.tree.at_ends_of_doubt)
+        return self._between(self.number, Interval(least, most, low_included=False))
+
     def condition(self, predicate: Predicate, compares: bool) -> str:
         """`compares` tells whether the edge's split does."""
         found = [text for part in parts_of(predicate.test) for text in self._part(part)]

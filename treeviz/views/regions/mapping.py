@@ -33,7 +33,7 @@ class Mapper:
         self.facts, self.tree, self.voice = facts, facts.tree, voice_for(options)
         outcomes = self.tree.outcomes
         require_rules(self.tree)
-        if outcomes.n_outputs > 1 or outcomes.linear:
+        if outcomes.n_outputs > 1 or outcomes.linear or outcomes.cut_off is not None:
             raise OptionError("the regions view needs one class or one number at each leaf")
         self.inks = Inks(facts, options, self.voice)
         self.plane = plane_of(facts, options.features)

@@ -107,6 +107,8 @@ def figure_keys(
             yield Key(score)
     if len(folded.where(NodeKind.FOLDED, NodeKind.MERGED, NodeKind.REST)):
         yield Key(say("#: the node's id"))
+    if len(folded.where(NodeKind.CUT_OFF)):
+        yield Key(say("cut off: the file leaves out the rest of that branch"))
     yield from (Key(note, is_needed=True) for note in reading_notes(tree, voice))
 
 

@@ -67,7 +67,7 @@ class Extras(NamedTuple):
 
     def hides_leaves(self) -> Array:
         """Whether each node stands for leaves that may not agree with what it shows."""
-        return np.isin(self.folded.kind, (NodeKind.FOLDED, NodeKind.REST))
+        return np.isin(self.folded.kind, (NodeKind.FOLDED, NodeKind.REST, NodeKind.CUT_OFF))
 
     def open_within(self, budget: int) -> Array:
         """Which of the nodes stay open if the tree is folded further, to `budget` nodes."""

@@ -37,13 +37,13 @@ def own_labels(
             id=int(tree.ids[node]),
             depth=int(tree.shape.depth[node]),
             is_leaf=is_leaf,
-            feature=None if is_leaf else tree.features[tree.feature[node]].name,
+            feature=None if tree.shape.is_leaf[node] else tree.features[tree.feature[node]].name,
             prediction=predictions[at] if is_leaf else None,
             support=supports[at],
             text="\n".join(filter(None, (heading[at], detail[at]))),
             class_counts=by_class[at] and dict(zip(figures.facts.class_labels, by_class[at])),
             threshold=None
-            if is_leaf or not branches.compares[node + 1]
+            if tree.shape.is_leaf[node] or not branches.compares[node + 1]
             else float(stated[node + 1]),
             impurity=impurities[at],
         )

@@ -15,7 +15,7 @@ _USUAL = frozenset({Detail.COUNT, Detail.SHARE, Detail.RATE, Detail.BAR, Detail.
 def detail_levels(asked: Any, figures: Figures) -> list[Details]:
     """The fullest first. The caller's own choice is the only one."""
     if asked is not None:
-        own = _checked(asked)
+        own = _checked(asked, figures.outcomes.notes)
         return [Details(own, own)]
     if figures.counts(np.zeros(1, np.intp)) is None:
         return [Details(_USUAL, _USUAL)]  # and none of them is there to shed
@@ -36,12 +36,12 @@ def detail_levels(asked: Any, figures: Figures) -> list[Details]:
     return list(dict.fromkeys(levels))
 
 
-def _checked(asked: Any) -> frozenset[Detail]:
+def _checked(asked: Any, notes: Iterable[str]) -> frozenset[str]:
     names = asked.split(",") if isinstance(asked, str) else asked
     if not isinstance(names, Iterable):
         raise OptionError(f"details must be a list of names, not {quoted(asked)}")
     names = {str(name).strip().lower() for name in names} - {"", "none"}
-    known = list(map(str, Detail))
+    known = [*map(str, Detail), *notes]
     for name in sorted(names.difference(known)):
         raise OptionError(f"unknown detail {quoted(name)}; {did_you_mean(name, known)}")
-    return frozenset(map(Detail, names))
+    return frozenset(names)

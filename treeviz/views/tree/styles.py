@@ -106,7 +106,7 @@ class Styler:
     def _box(self, shade: _Shade, kind: NodeKind, emphasis: Emphasis) -> BoxStyle:
         theme = self.theme
         scale = self.palette.scale
-        hides = kind in (NodeKind.FOLDED, NodeKind.REST)
+        hides = kind in (NodeKind.FOLDED, NodeKind.REST, NodeKind.CUT_OFF)
         fill, stroke, width = theme.split_fill, theme.line, _LINE
         color = None if shade.class_position is None else self.class_colors[shade.class_position]
         if scale and shade.step is not None:
