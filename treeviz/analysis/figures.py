@@ -59,7 +59,7 @@ class Figures:
             return self.data.class_counts(nodes)
         shares = self.outcomes.row_shares
         total = self.outcomes.cover if self.is_weighted else self.outcomes.support
-        if shares is None or total is None:
+        if shares is None or total is None or self.support_kind is SupportKind.PERCENT:
             return None
         counts: Array = (shares[nodes] * total[nodes, None]).round(6)
         return counts

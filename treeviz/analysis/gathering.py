@@ -10,7 +10,7 @@ from treeviz.analysis.facts import Facts
 from treeviz.analysis.rows import RoutedRows
 from treeviz.analysis.target import read_target, suited_to_target
 from treeviz.model.naming import name_features
-from treeviz.model.schema import Coding, Feature
+from treeviz.model.schema import Coding, ColumnOrder, Feature
 from treeviz.model.tree import TreeData
 from treeviz.routing.categories import known_hash
 from treeviz.routing.route import Routed, as_shown, route_row, route_table, row_for, table_for
@@ -79,7 +79,9 @@ def facts_of_row(routed: Routed, data: RoutedRows | None = None) -> Facts:
 def _borrowed_names(tree: TreeData, table: Table) -> tuple[str, ...] | None:
     """A tree that was fitted on a plain array borrows the names of the table's columns."""
     names = table.names or ()
-    fits = not tree.inputs.named and table.ordered and 0 < len(names) == len(tree.inputs.names)
+    spare = len(names) - len(tree.inputs.names)
+    fits = spare == 0 or (spare > 0 and tree.inputs.order is ColumnOrder.OPEN)
+    fits &= not tree.inputs.named and table.ordered and bool(names)
     if fits and all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
         return names
     return None

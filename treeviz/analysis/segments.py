@@ -7,7 +7,6 @@ import numpy as np
 
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.figures import Figures
-from treeviz.model.outcomes import SupportKind
 from treeviz.util.columns import Array
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
@@ -59,7 +58,7 @@ class Segments:
     def shares(self) -> Array | None:
         """Of all the rows."""
         rows, total = self.own.rows, self.overall.rows
-        is_count = self.figures.support_kind is not SupportKind.COVER
+        is_count = self.figures.support_kind.has_shares
         return rows / total if rows is not None and total is not None and is_count else None
 
     @property

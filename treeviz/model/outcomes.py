@@ -28,6 +28,12 @@ class SupportKind(Enum):
     SAMPLES = auto()
     COVER = auto()  # XGBoost's sum of hessians
     WEIGHT = auto()
+    PERCENT = auto()  # of all the training rows, whose number is not known
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether a node's part of the root's amount is worth giving beside its own."""
+        return self in (SupportKind.SAMPLES, SupportKind.WEIGHT)
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,8 @@ def _from_codes(feature: Feature, inputs: Inputs, cells: Numbers) -> Numbers:
     # A feature that has no names lists just the codes that its splits name.
     listed = range(len(feature.categories)) if feature.coding in _NAMED else feature.categories
     known = np.array([*listed, np.nan], float)
-    at = np.searchsorted(known[:-1], whole)
+    order = np.argsort(known)
+    at = order[np.searchsorted(known[order[:-1]], whole)]
     return Numbers(np.where(known[at] == whole, at, whole * 0 + _UNSEEN), cells.invalid)
 
 

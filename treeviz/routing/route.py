@@ -75,11 +75,9 @@ class Routed(NamedTuple):
             fix = "make all of the columns float32, or none"
             return f"{name} is {quoted(value)}, whose branch depends on its type; {fix}"
         if compares and number == number and tree.branches.doubt is not None:
-            threshold = quoted(tree.branches.threshold[node + 1])
+            cut = quoted(tree.branches.threshold[node + 1])
             fix = "print the tree with more digits, or use the model"
-            return (
-                f"{name} is {quoted(value)}, within the rounding of the file's {threshold}; {fix}"
-            )
+            return f"{name} is {quoted(value)}, within the rounding of the file's {cut}; {fix}"
         problem = "is missing" if is_blank(value) else f"is {quoted(value)}"
         codes = [code for child in children for code in tree.branches.members[child]]
         known = [feature.values[code] for code in codes]

@@ -32,6 +32,8 @@ _TESTS = {
 _NODES = {
     "cut off": "已截断",
     "cut off: the file leaves out the rest of that branch": "已截断：文件省略了该分支的其余部分",
+    "rows: training samples": "样本：训练样本",
+    "Percent": "百分比",
     "all rows": "全部样本",
     "these rows": "这些样本",
     "row's value: {}": "该样本的值：{}",

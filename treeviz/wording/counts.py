@@ -19,11 +19,14 @@ _CLASSES_TOLD = 4
 
 def support_name(kind: SupportKind, voice: Voice = UNICODE_VOICE) -> str:
     names = {SupportKind.COVER: voice.say("cover"), SupportKind.WEIGHT: voice.say("weight")}
+    names[SupportKind.PERCENT] = voice.say("rows")
     return names.get(kind, "n")
 
 
 def named_amounts(kind: SupportKind, amounts: Array, voice: Voice) -> list[str]:
     """Such as `n=54`; empty for NaN."""
+    if kind is SupportKind.PERCENT:
+        return [voice.say("{} of rows", f"{amount}%") for amount in formatted(amounts)]
     name = support_name(kind, voice)
     return [f"{name}={amount}" * (amount != "nan") for amount in formatted(amounts)]
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from treeviz.analysis.figures import Figures
 from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores
-from treeviz.model.outcomes import SupportKind
 from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError
 from treeviz.util.text import clean
@@ -192,12 +191,9 @@ class DetailWording:
         counts, totals = figures.counts(self.nodes), figures.counts(np.zeros(1, np.intp))
         if counts is None or totals is None:
             return sizes
-        # A cover is no number of rows, and the root's share says nothing.
+        # The root's share says nothing.
         with_share = (
-            with_share
-            & (self.nodes > 0)
-            & (totals[0] > 0)
-            & (figures.support_kind is not SupportKind.COVER)
+            with_share & (self.nodes > 0) & (totals[0] > 0) & figures.support_kind.has_shares
         )
         for has_count, has_share in ((True, True), (True, False), (False, True)):
             at = np.flatnonzero(

@@ -8,7 +8,7 @@ import numpy as np
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.figures import Figures
 from treeviz.analysis.regions import walk_regions
-from treeviz.model.outcomes import OutcomeKind
+from treeviz.model.outcomes import OutcomeKind, SupportKind
 from treeviz.model.predicates import Interval, NoneOf, OneOf, Predicate
 from treeviz.util.cells import is_blank
 from treeviz.util.columns import Array
@@ -95,6 +95,8 @@ def _figures(facts: Facts, voice: Voice, event: Any) -> str:
     if counts is None or not (counts > 0).all():
         return ""
     such = f"Of {counts[0]:,.0f} such training {'row' if counts[0] == 1 else 'rows'}"
+    if outcomes.support_kind is SupportKind.PERCENT:
+        such = "Of such training rows"
     if shares is not None:
         shown = int(outcomes.values[nodes[0], 0]) if figures.event is None else figures.event
         here, overall = percents(shares[:, shown], decimals=1).tolist()

@@ -45,6 +45,7 @@ def level_name(segments: Segments, voice: Voice) -> str:
 
 def size_name(kind: SupportKind, voice: Voice) -> str:
     names = {SupportKind.COVER: voice.say("Cover"), SupportKind.WEIGHT: voice.say("Weight")}
+    names[SupportKind.PERCENT] = voice.say("Percent")
     return names.get(kind) or voice.say("Rows")
 
 
@@ -114,7 +115,8 @@ def segment_notes(segments: Segments, voice: Voice) -> Iterator[str]:
     rows, _, level = segments.overall
     if rows is not None and level is not None and not np.isnan(level[0]):
         [text], name = level_texts(segments, voice, level), level_name(segments, voice)
-        yield f"{name} in all {rows[0]:,.0f} rows: {text}"
+        is_counted = segments.figures.support_kind is not SupportKind.PERCENT
+        yield f"{name} in all{f' {rows[0]:,.0f}' * is_counted} rows: {text}"
     if segments.gains is not None:
         yield "Lift is the rate over that. Gain is the share of all such rows, down to this leaf"
     yield from left_out(segments, voice)

@@ -199,6 +199,7 @@ _SUPPORT_KINDS = {
     "cover": SupportKind.COVER,
     "weight": SupportKind.WEIGHT,
 }
+LATER_SUPPORT_KINDS = {"percent": SupportKind.PERCENT}
 _LINEAR = (
     Field("constant", "constant", NUMBER),
     Field("features", "features", list_of(WHOLE)),
@@ -221,7 +222,7 @@ OUTCOMES = (
     Field("kind", "kind", tokens(_KINDS | LATER_KINDS)),
     Field("classes", "classes", list_of(LABELS)),
     Field("class_names", "class_names", list_of(LABELS)),
-    Field("support_kind", "support_kind", tokens(_SUPPORT_KINDS)),
+    Field("support_kind", "support_kind", tokens(_SUPPORT_KINDS | LATER_SUPPORT_KINDS)),
     Field("weighted", "weighted", TRUTH),
     Field("class_weights", "class_weights", list_of(NUMBER), since=2),
     Field("criterion", "criterion", TEXT, since=2),

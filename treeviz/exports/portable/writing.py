@@ -80,6 +80,7 @@ def _needs_version_2(document: Mapping[str, Any]) -> bool:
     outcomes, nodes = document["outcomes"], document["nodes"]
     return (
         outcomes["kind"] in schema.LATER_KINDS
+        or outcomes["support_kind"] in schema.LATER_SUPPORT_KINDS
         or not nodes.keys().isdisjoint(schema.LATER_NODE_LISTS)
         or (len(outcomes["classes"]) > 1 and nodes["shares"] is not None)
         or any(schema.has_later_fields(*record) for record in records)

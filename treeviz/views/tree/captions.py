@@ -98,7 +98,7 @@ def figure_keys(
         yield Key(say("edge width: {}", what), about_marks=True)
     if Detail.COUNT in details.at_ends and figures.counts(folded.nodes[:1]) is not None:
         yield Key(_count_key(figures, voice))
-        if Detail.SHARE in details.at_ends and figures.support_kind is not SupportKind.COVER:
+        if Detail.SHARE in details.at_ends and figures.support_kind.has_shares:
             yield Key(say("(%): share of them all"), about_marks=True)
     if figures.data:
         is_folded = len(folded.where(NodeKind.FOLDED, NodeKind.REST)) > 0
@@ -117,6 +117,7 @@ def _count_key(figures: Figures, voice: Voice) -> str:
         return voice.say("n: rows of the data ({} in all)", f"{figures.data.n_rows:,}")
     return {
         SupportKind.SAMPLES: voice.say("n: training samples"),
+        SupportKind.PERCENT: voice.say("rows: training samples"),
         SupportKind.COVER: voice.say("cover: sum of hessians, not a count"),
         SupportKind.WEIGHT: voice.say("weight: total weight of training rows"),
     }[figures.support_kind]
