@@ -1,7 +1,5 @@
-"""LightGBM: live models, and their text files."""
+"""LightGBM: live models, their text files and their dumps."""
 
-import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -17,63 +15,54 @@ from treeviz.model.schema import Coding, Feature, Precision
 from treeviz.model.sources import Committee, FileContent, Model, Whole
 from treeviz.model.tree import TreeData
 from treeviz.readers.models.common import category_split, codes_by_column, model_inputs
+from treeviz.readers.models.lightgbm_files import (
+    BY_CATEGORY,
+    MISSING_LEFT,
+    MISSING_TYPE,
+    LightgbmFile,
+    from_dump,
+    from_text,
+)
 from treeviz.readers.models.lightgbm_names import Names, assign_names, is_number
 from treeviz.readers.models.lightgbm_nodes import LightgbmNodes
 from treeviz.util.errors import SourceError
 
 _NO_MISSING, _ZERO_IS_MISSING = 0, 1
-# The bits of a split's `decision_type`.
-_BY_CATEGORY, _MISSING_LEFT, _MISSING_TYPE = 0b0001, 0b0010, 0b1100
 
 
 def read(source: Any) -> Model | Committee:
     if isinstance(source, Mapping):
-        raise SourceError("this is a LightGBM dump; save the model with save_model('model.txt')")
-    if isinstance(source, FileContent):
-        booster = _Booster(
-            source.data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        )
+        booster = _Booster(from_dump(source))
+    elif isinstance(source, FileContent):
+        text = source.data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        booster = _Booster(from_text(text))
     elif "boosters" in vars(source):
         from treeviz.readers.models.wrappers import read_folds
 
         return read_folds(source)
     elif hasattr(source, "model_to_string"):
-        booster = _Booster(source.model_to_string(), best=source.best_iteration)
+        booster = _Booster(from_text(source.model_to_string()), best=source.best_iteration)
     elif getattr(source, "fitted_", False):
         booster = _Booster(
-            source.booster_.model_to_string(), source, source.booster_.best_iteration
+            from_text(source.booster_.model_to_string()), source, source.booster_.best_iteration
         )
     else:
         raise SourceError(f"this {type(source).__name__} is not a fitted model; call fit first")
-    return Model(len(booster.blocks), booster.tree, booster.whole)
-
-
-def _fields(block: str) -> dict[str, str]:
-    return {
-        key.strip(): value.strip(" ")
-        for key, _, value in (line.partition("=") for line in block.split("\n"))
-    }
+    return Model(booster.count, booster.tree, booster.whole)
 
 
 class _Booster:
-    def __init__(self, text: str, wrapper: Any = None, best: int = 0) -> None:
+    def __init__(self, file: LightgbmFile, wrapper: Any = None, best: int = 0) -> None:
         """`best` counts the rounds that early stopping kept, if it was used."""
-        trees, end, tail = text.partition("\nend of trees")
-        if not end:  # before 2.2, the feature importances came straight after the trees
-            trees, end, tail = text.partition("\nfeature importances:")
-        if not end or ("\nparameters:" in tail and "\nend of parameters" not in tail):
-            raise SourceError("the model file is cut short; save it again")
-        self.parameters = dict(re.findall(r"^\[(\w+): (.*)\] *$", tail, re.MULTILINE))
-        head, *self.blocks = trees.split("\nTree=")
-        self.header, self.wrapper, self.best = _fields(head), wrapper, best
+        self.file, self.wrapper, self.best = file, wrapper, best
+        self.header, self.parameters, self.count = file.header, file.parameters, file.n_trees
         names = self.header["feature_names"].split(" ")
         unnamed = names == [f"Column_{column}" for column in range(len(names))]
         self.inputs = model_inputs(
             None if unnamed else names, len(names), precision=Precision.LIGHTGBM
         )
-        lists = tail.partition("\npandas_categorical:")[2]
         self.names = assign_names(
-            json.loads(lists or "null") or [],
+            file.category_names,
             self.header["feature_infos"].split(" "),
             self.parameters.get("categorical_feature", ""),
         )
@@ -84,24 +73,25 @@ class _Booster:
     def whole(self) -> Whole:
         from treeviz.readers.models.lightgbm_objectives import combination_of
 
-        forest = self._trees(range(len(self.blocks)))
-        combination = combination_of(self.header, len(self.blocks), self.wrapper)
+        forest = self._trees(range(self.count))
+        combination = combination_of(self.header, self.count, self.wrapper)
+        combination = replace(combination, refusal=self.file.refusal or combination.refusal)
         return Whole(
             forest, replace(combination, best_round=self.best - 1 if self.best > 0 else None)
         )
 
     def _trees(self, indices: range) -> TreeData:
-        nodes = LightgbmNodes([_fields(self.blocks[index]) for index in indices])
+        nodes = LightgbmNodes(list(map(self.file.tree, indices)))
         left, right = map(nodes.children, ("left_child", "right_child"))
         feature, kind = nodes.at_splits("split_feature"), nodes.at_splits("decision_type")
         threshold = nodes.at_splits("threshold", float)
-        by_category, missing_type = kind & _BY_CATEGORY > 0, (kind & _MISSING_TYPE) >> 2
+        by_category, missing_type = kind & BY_CATEGORY > 0, (kind & MISSING_TYPE) >> 2
         comparison = np.where(threshold == -LIGHTGBM_ZERO, Comparison.BELOW, Comparison.AT_MOST)
         threshold[np.abs(threshold) == LIGHTGBM_ZERO] = 0
         threshold[threshold >= 1e300] = np.inf
         cut = cuts(comparison, threshold, Precision.LIGHTGBM)
         missing_left = (
-            np.where(missing_type == _NO_MISSING, cut >= 0, kind & _MISSING_LEFT > 0) & ~by_category
+            np.where(missing_type == _NO_MISSING, cut >= 0, kind & MISSING_LEFT > 0) & ~by_category
         )
 
         chosen = nodes.chosen_codes(by_category, threshold)
@@ -156,7 +146,7 @@ class _Booster:
     def _origin(self, index: int, fields: Mapping[str, str]) -> Origin:
         per_round = int(self.header["num_tree_per_iteration"])
         objective = self.header.get("objective", "")
-        if not 0 < per_round <= len(self.blocks):
+        if not 0 < per_round <= self.count:
             raise ValueError("the number of classes is out of range")
         classes = range(2 if objective.startswith("binary") else per_round * (per_round > 1))
         labels = getattr(self.wrapper, "classes_", np.array(classes))
@@ -170,7 +160,7 @@ class _Booster:
         return Origin(
             "LightGBM" if self.wrapper is None else type(self.wrapper).__name__,
             index,
-            len(self.blocks),
+            self.count,
             index // per_round,
             classes=tuple(labels.tolist()),
             class_index=index % per_round if per_round > 1 else None,

@@ -45,9 +45,14 @@ class LightgbmNodes:
 
     def chosen_codes(self, by_category: Array, threshold: Array) -> dict[int, list[int]]:
         """The codes that each split on a category sends left. Its threshold says which set."""
-        chosen, nodes = {}, np.flatnonzero(by_category).tolist()
+        chosen, nodes = dict[int, list[int]](), np.flatnonzero(by_category).tolist()
         for tree, own in groupby(nodes, lambda node: self.starts.searchsorted(node, "right") - 1):
             record = self.records[tree]
+            if "category_lists" in record:  # a dump has them written out
+                lists = record["category_lists"].split()
+                first = self.starts[tree] + self.n_leaves[tree]
+                chosen |= {node: [*map(int, lists[node - first].split("||"))] for node in own}
+                continue
             bounds = list(map(int, record["cat_boundaries"].split()))
             words = _words(record.get("cat_threshold", ""))
             for node in own:
