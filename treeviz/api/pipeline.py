@@ -94,7 +94,8 @@ def _leaves_view(facts: Facts, options: Options, output: Output) -> View:
 
 def _file_names(*sources: Any) -> list[str | None]:
     """None for each, unless all are files that their names tell apart."""
-    names = [Path(each).stem if isinstance(each, str | os.PathLike) else None for each in sources]
+    are_files = (isinstance(each, str | os.PathLike) and os.path.exists(each) for each in sources)
+    names = [Path(each).stem if is_file else None for each, is_file in zip(sources, are_files)]
     return names if all(names) and len(set(names)) == len(names) else [None] * len(names)
 
 

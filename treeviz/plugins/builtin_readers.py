@@ -36,13 +36,26 @@ def _is_catboost(source: Any) -> bool:
     return _made_by(source, "catboost") or _has_keys(source, "features_info", "scale_and_bias")
 
 
+def _is_xgboost_dump(source: Any) -> bool:
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if isinstance(first, str):
+        return first.startswith(("0:[", "0:leaf=")) or first.lstrip("{ \n").startswith('"nodeid"')
+    return _has_keys(first, "nodeid", "leaf") or _has_keys(first, "nodeid", "yes", "children")
+
+
+def _is_sklearn_arrays(source: Any) -> bool:
+    if type(source).__module__ == "sklearn.tree._tree":
+        return True
+    return _has_keys(source, "children_left", "children_right")
+
+
 def _is_pipeline(source: Any) -> bool:
     return _made_by(source, "sklearn") and hasattr(source, "steps")
 
 
 @hookimpl
 def treeviz_readers() -> list[Reader]:
-    models = "treeviz.readers.models"
+    models, printed = "treeviz.readers.models", "treeviz.readers.printed"
     return [
         Reader(
             "treeviz",
@@ -55,8 +68,11 @@ def treeviz_readers() -> list[Reader]:
             lambda s: _has_keys(s, "treeviz", "trees"),
         ),
         Reader("xgboost", f"{models}.xgboost:read", _is_xgboost),
+        Reader("xgboost dump", f"{printed}.xgboost_dump:read_list", _is_xgboost_dump),
+        Reader("spark", f"{printed}.spark:read_live", lambda s: _made_by(s, "pyspark")),
         Reader("lightgbm", f"{models}.lightgbm:read", _is_lightgbm),
         Reader("catboost", f"{models}.catboost:read", _is_catboost),
         Reader("pipeline", "treeviz.readers.pipeline.translate:read_pipeline", _is_pipeline),
+        Reader("scikit-learn arrays", f"{models}.sklearn_arrays:read", _is_sklearn_arrays),
         Reader("scikit-learn", f"{models}.sklearn:read", lambda s: _made_by(s, "sklearn")),
     ]

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
-import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from treeviz.model.sources import Committee, FileContent, Model, Wrapper
 from treeviz.model.tree import TreeData
+from treeviz.readers.files import parse_file, read_file
 from treeviz.readers.handmade.walk import read_handmade
 from treeviz.readers.options import LoadOptions
 from treeviz.util.errors import OptionError, SourceError, quoted
-from treeviz.util.limits import MAX_FILE_BYTES, check_bytes
 
-# Protocols 2 and up; a dict or an object in protocols 0 and 1; joblib's compressors.
-_PICKLE = re.compile(
-    rb"\x80[\x02-\x05]|\(dp?\d*\r?\n?[^ ]|\}[q(]|c[\w.]+\r?\n\w+\r?\n[p(q]"
-    rb"|\x78[\x01\x5e\x9c\xda][^ -~]|\x78[\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\0\0|\x04\x22\x4d\x18"
-)
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -33,13 +27,16 @@ class Opener(NamedTuple):
     options: LoadOptions
 
     def open(self, source: Any) -> Model:
+        if isinstance(source, str) and "\n" in source and not os.path.exists(source):
+            text = FileContent("the text", source.encode(errors="replace"))
+            return self._replace(options=replace(self.options, encoding="utf-8")).open(text)
         if isinstance(source, str | os.PathLike):
             source = read_file(Path(source))
         if not isinstance(source, FileContent):
             return self._from_object(source, leaf_allowed=False)
         with _naming(source.name):
             model = self._offer(source) or self._from_object(
-                _parse(source, self.options), leaf_allowed=True
+                parse_file(source, self.options), leaf_allowed=True
             )
 
         naming = _naming(source.name)  # a fault may show only once a tree is built
@@ -72,19 +69,6 @@ class Opener(NamedTuple):
         return model
 
 
-def read_file(path: Path) -> FileContent:
-    try:
-        with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            check_bytes(status.st_size, MAX_FILE_BYTES, "a tree file")
-            endless = not stat.S_ISREG(status.st_mode)
-            return FileContent(str(path), file.read(MAX_FILE_BYTES + 1 if endless else -1))
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        hint = "; a string is a path, so pass the dict itself" if "{" in str(path) else ""
-        raise SourceError(f"cannot open {str(path)[:200]}: {reason}{hint}") from None
-
-
 @contextmanager
 def _naming(name: str) -> Iterator[None]:
     try:
@@ -96,32 +80,8 @@ def _naming(name: str) -> Iterator[None]:
         raise SourceError(f"{name} is damaged or cut short ({reason}); save it again") from error
 
 
-def _parse(file: FileContent, options: LoadOptions) -> Any:
-    # Each parser is imported only when it is needed, to keep start-up short.
-    check_bytes(len(file.data), MAX_FILE_BYTES, "a tree file")
-    if _PICKLE.match(file.data):
-        from treeviz.readers.syntax.pickles import read_pickle
-
-        return read_pickle(file.data, bool(options.trust_pickle), options.encoding)
-    from treeviz.readers.syntax.literal import read_text
-
-    try:
-        return read_text(file.data, options.encoding)
-    except SourceError:
-        if file.name.lower().endswith((".csv", ".tsv", ".xlsx")):
-            raise SourceError("this looks like a table of data; the tree comes first") from None
-        raise
-
-
 def _check_could_be_hand_made(source: Any, leaf_allowed: bool) -> None:
     if isinstance(source, list | tuple) or getattr(source, "ndim", 0) > 0:
-        if (
-            isinstance(source, list)
-            and source
-            and isinstance(source[0], dict)
-            and "nodeid" in source[0]
-        ):
-            raise SourceError("this is an XGBoost dump; save the model with save_model('m.json')")
         raise SourceError(
             "this looks like data rows, not a tree; a tree is a nested dict or a model"
         )

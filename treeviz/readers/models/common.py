@@ -37,6 +37,17 @@ def category_split(
     return CategorySplit.of(codes, len(feature.categories), left=left, unseen_left=unseen_left)
 
 
+def missing_sides(columns: Array, goes_left: Array) -> tuple[bool, set[int]]:
+    """Whether XGBoost's untaught missing numbers go left, and the columns on which some do not.
+
+    The side depends on the tree method, which is not saved. It shows in the columns whose splits
+    all agree.
+    """
+    lefts, rights = ({*columns[goes_left == side].tolist()} for side in (1, 0))
+    usually_left = len(lefts - rights) > len(rights - lefts)
+    return usually_left, rights if usually_left else lefts
+
+
 def model_inputs(names: Sequence[Any] | None, count: int, **details: Any) -> Inputs:
     if not 0 <= count <= 100_000_000 or (names is not None and len(names) not in (0, count)):
         raise SourceError("the model's features and their names do not agree")

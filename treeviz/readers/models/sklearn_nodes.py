@@ -14,9 +14,10 @@ from treeviz.util.cells import is_missing
 from treeviz.util.columns import Array
 
 _BITSET, _HASHED = 1, 2  # values of `split_kind`
-_CRITERIA = {
+CRITERIA = {
     "squared_error": "MSE",
     "friedman_mse": "MSE",
+    "mse": "MSE",
     "absolute_error": "MAE",
     "poisson": "poisson",
 }
@@ -56,7 +57,7 @@ def classic_part(model: Any, member: Any, inputs: Inputs, columns: Array | None 
     splits = BinarySplits(
         left, right, feature, nodes.threshold, missing_left, False, categories=categories
     )
-    splits = replace(splits, learned_missing=_learned(splits, counts))
+    splits = replace(splits, learned_missing=learned_missing(splits, counts))
     if not takes_missing(model):
         splits = replace(splits, missing_left=None)
     return Part(splits, _outcomes(model, member), features)
@@ -92,7 +93,7 @@ def histogram_part(model: Any, predictor: Any, inputs: Inputs) -> Part:
         left, right, feature, nodes["num_threshold"], missing_left, False, categories=categories
     )
     return Part(
-        replace(splits, learned_missing=_learned(splits, nodes["count"])),
+        replace(splits, learned_missing=learned_missing(splits, nodes["count"])),
         Outcomes(OutcomeKind.CONTRIBUTION, nodes["value"][:, None], support=nodes["count"]),
         features,
     )
@@ -153,7 +154,7 @@ def _hashed_left(seed: int, count: int) -> list[int]:
     return np.flatnonzero(mixed & 1).tolist()
 
 
-def _learned(splits: BinarySplits, counts: Array) -> Array:
+def learned_missing(splits: BinarySplits, counts: Array) -> Array:
     """Untaught, missing values follow the majority; so a feature that does not had some."""
     departs = splits.missing_left != (counts[splits.left] > counts[splits.right])
     taught = (splits.left >= 0) & (departs | np.isposinf(splits.threshold))
@@ -174,7 +175,7 @@ def _outcomes(model: Any, member: Any) -> Outcomes:
     if hasattr(model, "offset_"):  # an isolation forest's targets are random too
         return found
     if not hasattr(member, "classes_"):
-        criterion = _CRITERIA.get(str(member.criterion), "impurity")
+        criterion = CRITERIA.get(str(member.criterion), "impurity")
         return replace(found, criterion=criterion, impurity=np.maximum(nodes.impurity, 0))
     found = replace(found, criterion="entropy" * (member.criterion in ("entropy", "log_loss")))
 

@@ -19,7 +19,12 @@ from treeviz.model.outcomes import OutcomeKind, Outcomes, SupportKind
 from treeviz.model.schema import Coding, Feature, Precision, lost_name
 from treeviz.model.sources import FileContent, Model, Whole
 from treeviz.model.tree import TreeData
-from treeviz.readers.models.common import category_split, codes_by_column, model_inputs
+from treeviz.readers.models.common import (
+    category_split,
+    codes_by_column,
+    missing_sides,
+    model_inputs,
+)
 from treeviz.readers.syntax.ubjson import parse_ubjson
 from treeviz.util.columns import Array
 from treeviz.util.errors import SourceError
@@ -68,19 +73,12 @@ class _Booster:
 
     @cached_property
     def _missing_sides(self) -> tuple[bool, set[int]]:
-        """Whether untaught missing numbers go left, and the columns on which some go the other way.
-
-        The side depends on the tree method, which is not saved. It shows in the columns whose
-        splits all agree.
-        """
         feature, goes_left, left, by_category = (
             np.concatenate([tree[key] for tree in self.model["trees"]]).astype(np.intp)
             for key in ("split_indices", "default_left", "left_children", "split_type")
         )
         numeric = (left >= 0) & (by_category == 0)
-        lefts, rights = ({*feature[numeric & (goes_left == side)].tolist()} for side in (1, 0))
-        usually_left = len(lefts - rights) > len(rights - lefts)
-        return usually_left, rights if usually_left else lefts
+        return missing_sides(feature[numeric], goes_left[numeric])
 
     @cached_property
     def _settings(self) -> Mapping[str, Any]:

@@ -16,9 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from treeviz.util.encodings import encoding_of, is_binary
 from treeviz.util.errors import SourceError, quoted
-from treeviz.util.limits import MAX_NESTING, MAX_SLOW_PARSE_BYTES, check_bytes
+from treeviz.util.limits import MAX_NESTING
 
 # Space, comments, and the fences of a pasted code block.
 _SKIP = r"(?:[\s\ufeff\x1a]++|(?:\#|//|```)[^\r\n]*+|\\\r?\n)*+"
@@ -44,21 +43,16 @@ _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _IGNORED = object()
 
 
-def read_text(data: bytes, encoding: str | None) -> Any:
-    if encoding is None:
-        with suppress(ValueError, RecursionError):
-            return json.loads(data, object_pairs_hook=_as_dict)
-    check_bytes(len(data), MAX_SLOW_PARSE_BYTES, "a tree that is not plain JSON")
-    codec = encoding_of(data, encoding)
-    if is_binary(data, codec):
-        raise SourceError(
-            "this is a binary file of a kind that treeviz does not read; save the model as JSON"
-        )
-    try:
-        text = data.decode(codec)
-    except UnicodeError:
-        raise SourceError(f"this is not {codec} text; name its encoding") from None
-    return parse_literal(text)
+def parse_json(data: bytes) -> Any:
+    """None if it is not plain JSON, or is too deep for Python's parser."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(data, object_pairs_hook=_as_dict)
+    return None
+
+
+def starts_as_literal(text: str) -> bool:
+    """Whether a fault in it is more likely a slip of the hand than another kind of file."""
+    return bool(re.match(rf"""{_PREFIX}{_SKIP}(?:[\w.]*+\s*+[[{{(]|[uUrR]?['"]|\Z)""", text))
 
 
 def _as_dict(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

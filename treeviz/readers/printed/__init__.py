@@ -1,0 +1,1 @@
+"""Trees as other programs print them, often with more of the console around them."""
