@@ -11,19 +11,16 @@ from support import outline, run
 from treeviz import TreevizError
 
 A, B = {"label": "a"}, {"label": "b"}
-SIDES = {"feature": "x", "threshold": 5, "label": "a", "left": A, "right": B}
 
 
 @pytest.mark.parametrize(
     "source",
     [
-        SIDES,
-        {"feature": "y", "children": {"p": SIDES, "q": B}},
-        {"label": "a", "left": "a", "right": "b"},
-        {"label": "a", "subtrees": [A, B]},
+        {"label": "a", "lower": A, "upper": B},
+        {"feature": "y", "children": {"p": {"label": "a", "kids": [A, B]}, "q": B}},
         {"feature": "y", "children": {"p": A}, "otherwise": B},
-        {"name": "root", "left": {"name": "a"}, "right": {"name": "b"}},
-        {"name": "root", "children": [{"name": "a", "_children": [{"name": "b"}]}]},
+        {"feature": "y", "threshold": 1, "left": A, "middle": A, "right": B},
+        {"name": "root", "children": [{"name": "a", "hidden": [{"name": "b"}]}]},
     ],
 )
 def test_a_node_with_unread_content_is_never_a_leaf(source):
@@ -36,12 +33,6 @@ def test_side_notes_on_a_leaf_are_not_content():
     assert treeviz.load({"feature": "x", "children": {1: leaf, 2: B}}).n_leaves == 2
 
 
-def test_an_old_lightgbm_dump_is_named():
-    dump = {"name": "tree", "version": "v2", "max_feature_idx": 0, "tree_info": [{"tree_index": 0}]}
-    with pytest.raises(TreevizError, match="LightGBM dump; save the model"):
-        treeviz.load(dump)
-
-
 @pytest.mark.parametrize(
     "fields",
     [
@@ -51,8 +42,8 @@ def test_an_old_lightgbm_dump_is_named():
     ],
 )
 def test_a_threshold_is_not_a_leaf(fields):
-    with pytest.raises(TreevizError, match="which side takes the low values"):
-        treeviz.load({"x": fields})
+    tree = treeviz.load({"x": fields}, left=None if "<=" in fields else "<=")
+    assert outline(tree)[1:] == ["x ≤ 5 → a", "x > 5 → b"]
 
 
 @pytest.mark.parametrize(

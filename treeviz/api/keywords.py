@@ -19,6 +19,8 @@ class LoadKeywords(TypedDict, total=False):
     """The encoding of the table or, without one, of the tree file. Default: detected."""
     swap_sides: bool | None
     """Swap 'left' and 'right' in spInd and index trees."""
+    left: Literal["<=", "<", ">", ">="] | None
+    """The comparison that sends a row left, or to the true branch, in a tree that does not say."""
 
 
 class Keywords(LoadKeywords, total=False):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 class Trait(Enum):
     AVERAGES_TREES = auto()
     WEIGHS_CLASSES = auto()
+    SIDES_ARE_UNSAID = auto()
 
 
 class VoteWeight(NamedTuple):

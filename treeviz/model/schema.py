@@ -24,6 +24,7 @@ class Coding(Enum):
     ARRAY_CODE = auto()  # as CODE, but only from an array of numbers
     UNNAMED_CODE = auto()  # the same, or from the codes of a pandas category column
     ANSWER = auto()  # by whether the cell means yes or no
+    SIDE = auto()  # it cannot: each edge lists the name of its side, and then the split's value
     HASH = auto()  # by CatBoost's hash of the cell
 
 

@@ -23,6 +23,7 @@ from treeviz.model.predicates import (
     interval_of,
     parts_of,
 )
+from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded
 
@@ -191,7 +192,7 @@ def split_tests(tree: TreeData, split: int) -> dict[int, Test]:
         return NoneOf(tuple(v for other in listed if other != child for v in listed[other]))
 
     if not branches.compares[children].any():
-        if not any(listed.values()) and feature.refusal:
+        if feature.coding is Coding.SIDE or (not any(listed.values()) and feature.refusal):
             return dict.fromkeys(children, ANY_VALUE)  # the file does not say what goes where
         return {
             child: listed_elsewhere(child)

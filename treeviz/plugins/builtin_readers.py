@@ -49,6 +49,15 @@ def _is_sklearn_arrays(source: Any) -> bool:
     return _has_keys(source, "children_left", "children_right")
 
 
+def _is_sklearn(source: Any) -> bool:
+    """A from-scratch estimator may take only its base class from there, and keep its own nodes."""
+    if not _made_by(source, "sklearn"):
+        return False
+    is_library = type(source).__module__.startswith("sklearn.")
+    roots = (vars(source).get(key) for key in ("root", "root_", "tree", "tree_"))
+    return is_library or all(root is None or _made_by(root, "sklearn") for root in roots)
+
+
 def _is_pipeline(source: Any) -> bool:
     return _made_by(source, "sklearn") and hasattr(source, "steps")
 
@@ -74,5 +83,5 @@ def treeviz_readers() -> list[Reader]:
         Reader("catboost", f"{models}.catboost:read", _is_catboost),
         Reader("pipeline", "treeviz.readers.pipeline.translate:read_pipeline", _is_pipeline),
         Reader("scikit-learn arrays", f"{models}.sklearn_arrays:read", _is_sklearn_arrays),
-        Reader("scikit-learn", f"{models}.sklearn:read", lambda s: _made_by(s, "sklearn")),
+        Reader("scikit-learn", f"{models}.sklearn:read", _is_sklearn),
     ]

@@ -9,13 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from treeviz.model.branches import OPERATORS
 from treeviz.model.sources import Committee, FileContent, Model, Wrapper
 from treeviz.model.tree import TreeData
 from treeviz.readers.files import parse_file, read_file
-from treeviz.readers.handmade.walk import read_handmade
+from treeviz.readers.handmade.dialects import is_record, is_tuple_split
+from treeviz.readers.handmade.holders import held_by
+from treeviz.readers.handmade.records import SideOptions
+from treeviz.readers.handmade.walk import NO_SIDES_TO_SAY, NO_SIDES_TO_SWAP, read_handmade
 from treeviz.readers.options import LoadOptions
 from treeviz.util.errors import OptionError, SourceError, quoted
 
+_MOST_HOLDERS = 8
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -56,17 +61,32 @@ class Opener(NamedTuple):
             return opened(found)
         return in_committee(list(map(opened, found.members)), found)
 
-    def _from_object(self, source: Any, leaf_allowed: bool) -> Model:
+    def _from_object(self, source: Any, leaf_allowed: bool, depth: int = 0) -> Model:
+        """`depth` counts the holders around the source."""
         if isinstance(source, TreeData):
             model: Model | None = Model(1, lambda _: source)
         else:
             model = source if isinstance(source, Model) else self._offer(source)
+        left, swapped = self.options.left, bool(self.options.swap_sides)
         if model is None:
-            _check_could_be_hand_made(source, leaf_allowed)
-            return Model(1, lambda _: read_handmade(source, bool(self.options.swap_sides)))
-        if self.options.swap_sides:
-            raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
+            return self._by_hand(source, leaf_allowed, depth)
+        if swapped or left:
+            raise OptionError(NO_SIDES_TO_SAY if left else NO_SIDES_TO_SWAP)
         return model
+
+    def _by_hand(self, source: Any, leaf_allowed: bool, depth: int) -> Model:
+        holder = held_by(source, lambda held: self.reader_for(held) is not None)
+        if holder is None:
+            _check_could_be_hand_made(source, leaf_allowed)
+            sides = SideOptions(
+                OPERATORS.get(self.options.left or ""), bool(self.options.swap_sides)
+            )
+            return Model(1, lambda _: read_handmade(source, sides))
+        if depth == _MOST_HOLDERS:
+            raise SourceError("the source holds itself, or holds its tree too deep; pass the tree")
+        from treeviz.readers.nesting import seen_through
+
+        return seen_through(self._from_object(holder.inner, False, depth + 1), holder)
 
 
 @contextmanager
@@ -81,6 +101,8 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def _check_could_be_hand_made(source: Any, leaf_allowed: bool) -> None:
+    if is_tuple_split(source) or (not hasattr(source, "shape") and is_record(source)):
+        return
     if isinstance(source, list | tuple) or getattr(source, "ndim", 0) > 0:
         raise SourceError(
             "this looks like data rows, not a tree; a tree is a nested dict or a model"
@@ -89,6 +111,6 @@ def _check_could_be_hand_made(source: Any, leaf_allowed: bool) -> None:
         leaf_allowed and isinstance(source, str | int | float)
     ):
         raise SourceError(
-            f"cannot read {quoted(source)}; give a nested dict, a file path or a fitted "
-            "scikit-learn, XGBoost, LightGBM or CatBoost model"
+            f"cannot read {quoted(source)}; give a nested dict or its nodes, a file path, "
+            "or a fitted scikit-learn, XGBoost, LightGBM or CatBoost model"
         )

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
+from treeviz.util.errors import OptionError
 from treeviz.util.options import check_options, option
 
 
@@ -24,9 +25,14 @@ class LoadOptions:
         "The encoding of the table or, without one, of the tree file. Default: detected."
     )
     swap_sides: bool | None = option("Swap 'left' and 'right' in spInd and index trees.")
+    left: Literal["<=", "<", ">", ">="] | None = option(
+        "The comparison that sends a row left, or to the true branch, in a tree that does not say."
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.left and self.swap_sides:
+            raise OptionError("left says all that swap_sides would; give only one")
 
     def beside(self, table: object) -> "LoadOptions":
         """For the tree, when `table` may be a file that the encoding describes."""

@@ -16,12 +16,13 @@ from treeviz.model.predicates import (
     Test,
     parts_of,
 )
+from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import clean, visible
 from treeviz.wording.categories import Lister, Listing, absence, exceptions, presence, value_name
 from treeviz.wording.cuts import CutWording, cut_words
-from treeviz.wording.numbers import exact
+from treeviz.wording.numbers import exact, short
 from treeviz.wording.thresholds import in_own_formats, shown_thresholds
 from treeviz.wording.voice import Voice
 
@@ -159,6 +160,14 @@ class _CompoundWording:
             return _COLON, say("otherwise")
         if isinstance(test, Interval) and test.key and edge in tree.branches.limits:
             return _COLON, visible(test.key) + exceptions(test, voice)
+        if tree.features[position].coding is Coding.SIDE and tree.branches.member_counts[edge] == 2:
+            side, value = map(
+                tree.features[position].values.__getitem__, tree.branches.members[edge]
+            )
+            value = (
+                short(value, voice.precision or 5) if isinstance(value, float) else visible(value)
+            )
+            return _SPACE, say("vs {}: {}", value, side)
         if test == ANY_VALUE and tree.features[position].refusal:
             return "", ""
         if listing and (listing.values or listing.with_unseen):

@@ -167,7 +167,7 @@ _CODINGS = {
     "array code": Coding.ARRAY_CODE,
     "hash": Coding.HASH,
 }
-LATER_CODINGS = {"answer": Coding.ANSWER, "unnamed code": Coding.UNNAMED_CODE}
+LATER_CODINGS = {"answer": Coding.ANSWER, "unnamed code": Coding.UNNAMED_CODE, "side": Coding.SIDE}
 FEATURE = (
     Field("name", "name", TEXT),
     Field("column", "column", WHOLE),

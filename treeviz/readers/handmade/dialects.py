@@ -1,183 +1,143 @@
-"""How each dict shape spells one node."""
+"""Which way a hand-made tree spells its nodes. Its root decides for all of them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import Enum
+from collections.abc import Mapping
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
-from treeviz.model.branches import Branch, Comparison
-from treeviz.model.questions import answer_of, parse_question
-from treeviz.readers.handmade.keys import Malformed, branches_of, single_value
-from treeviz.util.cells import to_number
-from treeviz.util.errors import OptionError, listed, quoted
+from treeviz.model.questions import parse_question
+from treeviz.readers.handmade.id3 import keyed_split, measures_beside
+from treeviz.readers.handmade.keys import Malformed
+from treeviz.readers.handmade.leaves import (
+    as_note,
+    note_name,
+    numbers_in,
+    plain_leaf,
+    record_leaf,
+)
+from treeviz.readers.handmade.nodes import Dialect, Leaf, Parser, Split
+from treeviz.readers.handmade.records import SideOptions, convention_of, record_split
+from treeviz.readers.handmade.spellings import Record, Role, fields_of
+from treeviz.util.errors import listed
 
-
-class Dialect(Enum):
-    """The values are the names that the manual and `info` use."""
-
-    ID3 = "ID3"
-    THRESHOLD_KEYS = "threshold in the branch key"
-    TEST_IN_NAME = "test in the name"
-    QUESTION = "question and two answers"
-    SP_IND = "spInd/spVal"
-    INDEX_VALUE = "index/value"
-    RECORDS = "records"
-    D3 = "d3"
-
-
-_CHILD_KEYS = {"left", "right", "yes", "no", "true", "false", "true_branch", "false_branch"}
-_THRESHOLD_KEYS = {"threshold", "thresh", "cutoff", "split_value", "split_point", "splitval"}
+_OF_RECORDS = Role.FEATURE, Role.QUESTION, Role.NAME, Role.LABEL, Role.COUNTS, Role.VALUE
+_MOST_FIELDS = 12  # a dict of more branches than this is never a record in disguise
 
 
-class Split(NamedTuple):
-    dialect: Dialect
-    feature: str | int
-    branches: Iterable[Branch]
-    children: Sequence[Any]
-    keys: Sequence[Any]  # how the file reaches each child, for messages
+def parser_for(root: Any, options: SideOptions) -> Parser:
+    if is_tuple_split(root):
+        return partial(_tuple, options, len(root))
+    fields = fields_of(root)
+    if fields is None or is_one_key(root):
+        return partial(_one_key, options)
+    record = Record(fields)
+    if not any(map(record.keys, _OF_RECORDS)):
+        return partial(_one_key, options)
+    by_name = record.has(Role.NAME) and not record.has(Role.FEATURE, Role.LABEL, Role.THRESHOLD)
+    by_name &= isinstance(record.peek(Role.CHILDREN), list | tuple) or not record.is_split
+    convention = convention_of(record)
+    has_formulas = convention is not None and convention[0] is Dialect.SP_IND
+    return partial(_record, options, by_name, has_formulas)
 
 
-class Leaf(NamedTuple):
-    label: Any
+def is_one_key(node: Any) -> bool:
+    """Whether it is a dict of a feature and its branches, with at most some measures beside."""
+    if not isinstance(node, Mapping) or len(node) - len(measures_beside(node)) != 1:
+        return False
+    return any(isinstance(value, Mapping | list | tuple) for value in node.values())
 
 
-Parser = Callable[[Mapping[Any, Any]], Split | Leaf]
+def is_record(node: Any) -> bool:
+    fields = fields_of(node)
+    return fields is not None and any(map(Record(fields).keys, _OF_RECORDS))
 
 
-def parser_for(root: Any, swap_sides: bool) -> Parser:
-    keys = root.keys() if isinstance(root, Mapping) else ()
-    if "spInd" in keys and len(keys) > 1:
-        left = Comparison.AT_MOST if swap_sides else Comparison.ABOVE
-        return partial(_two_sided, Dialect.SP_IND, "spInd", "spVal", left)
-    if "index" in keys and len(keys) > 1:
-        left = Comparison.AT_LEAST if swap_sides else Comparison.BELOW
-        return partial(_two_sided, Dialect.INDEX_VALUE, "index", "value", left)
-    if swap_sides:
-        raise OptionError("swap_sides applies only to trees with 'left' and 'right' keys")
-    if len(keys) == 1 and isinstance(next(iter(root.values())), Mapping | list | tuple):
-        return _one_key
-    if "label" in keys or ("feature" in keys and len(keys) > 1):
-        return _record
-    return _d3 if "name" in keys else _one_key
+def is_tuple_split(node: Any) -> bool:
+    """A row of data is a list too, but holds no list and asks no question."""
+    if not isinstance(node, list | tuple) or hasattr(node, "_fields") or not node:
+        return False
+    if not isinstance(node[0], str | int) or len(node) not in (2, 3, 4):
+        return False
+    if len(node) == 2:
+        return isinstance(node[1], Mapping)
+    nests = any(isinstance(child, list | tuple | Mapping) for child in node[-2:])
+    if len(node) == 3:
+        return nests or _asks(node[0])
+    return isinstance(node[1], Real) and (nests or all(isinstance(node[at], str) for at in (0, 3)))
 
 
-def _feature(name: Any) -> str | int:
-    if type(name) is str:
-        return name
-    name = single_value(name, "a feature")
-    if isinstance(name, float) and name.is_integer():
-        name = int(name)
-    return name if type(name) is int and name >= 0 else str(name)
+def _asks(subject: Any) -> bool:
+    return isinstance(subject, str) and (subject[-1:] in "?？" or bool(parse_question(subject)))
 
 
-def _branches(dialect: Dialect, name: Any, branches: Any) -> Split:
-    if not isinstance(branches, Mapping) or not branches:
-        found = "no branches" if isinstance(branches, Mapping) else quoted(branches)
-        raise Malformed(f"{quoted(name)} must hold a dict of branches, but it has {found}")
-    keys = list(branches)
-    if not _THRESHOLD_KEYS.isdisjoint(keys) or (len(keys) > 2 and "left" in branches):
-        _refuse_record(name, branches)
-    tests = branches_of(keys)
-    if any(test.comparison for test in tests):
-        dialect = Dialect.THRESHOLD_KEYS
-    return Split(dialect, _feature(name), tests, list(branches.values()), keys)
-
-
-def _refuse_record(name: Any, branches: Mapping[Any, Any]) -> None:
-    """`{'threshold': 5, 'left': 'a', 'right': 'b'}` is a split, not a set of branches."""
-    sides = [key for key in branches if key in _CHILD_KEYS]
-    for key, value in branches.items():
-        beside_sides = len(sides) == 2 and key in ("value", "split", "val")
-        if isinstance(value, Real) and (key in _THRESHOLD_KEYS or beside_sides):
-            raise Malformed(
-                f"{quoted(name)} has a {quoted(key)}, but does not say which side takes the low "
-                f"values; write its branches as {{'<={value}': ..., '>{value}': ...}}"
-            )
-
-
-def _refuse_unread(node: Mapping[Any, Any], read: str | None = None) -> None:
-    """A node that holds more nodes than were read would be drawn as less than it is."""
-    for key, value in node.items():
-        is_child = key in _CHILD_KEYS and not isinstance(value, bool | None)
-        if key not in (read, "default" if read else None) and (is_child or _holds_nodes(value)):
-            raise Malformed(
-                f"the node holds more of the tree under {quoted(key)}, in a form that treeviz does "
-                "not read; write each split as {'x <= 5': [if_true, if_false]}"
-            )
-
-
-def _holds_nodes(value: Any) -> bool:
-    """Counts for each class, and rows of data, are only side notes."""
-    if isinstance(value, Mapping):
-        is_counts = all(isinstance(item, Real) for item in value.values())
-        return not is_counts or not {"label", "name", "feature"}.isdisjoint(value)
-    return isinstance(value, list | tuple) and any(isinstance(item, Mapping) for item in value)
-
-
-def _one_key(node: Mapping[Any, Any]) -> Split:
-    if len(node) != 1:
+def _one_key(options: SideOptions, node: Any) -> Split | Leaf:
+    if not isinstance(node, Mapping):
+        return Leaf(node)
+    measures = measures_beside(node)
+    if len(node) - len(measures) != 1:
         found = f"{len(node)} keys ({listed(list(node), 5)})" if node else "no key"
         raise Malformed(f"a split is a dict with one key, the feature, but this has {found}")
-    [(name, branches)] = node.items()
-    question = parse_question(name)
-    if isinstance(branches, list | tuple):
-        if question is None or len(branches) != 2:
-            raise Malformed(
-                f"{quoted(name)} must hold a dict of branches, or be a test such as 'x <= 1' "
-                "with a list of two answers"
-            )
-        return Split(Dialect.QUESTION, question.feature, question[1:], branches, (0, 1))
-    split = _branches(Dialect.ID3, name, branches)
-    if question is not None:
-        answers = list(map(answer_of, split.keys))
-        if None not in answers and len(set(answers)) == len(answers):
-            tests = [question.yes if answer else question.no for answer in answers]
-            if tests != [Branch(other=True)]:
-                return Split(
-                    Dialect.TEST_IN_NAME, question.feature, tests, split.children, split.keys
-                )
-    return split
-
-
-def _two_sided(
-    dialect: Dialect, column: str, value: str, left: Comparison, node: Mapping[Any, Any]
-) -> Split:
-    for key in (column, value, "left", "right"):
-        if key not in node:
-            raise Malformed(f"the split has no {key!r}")
-    bound = single_value(node[value], repr(value))
-    threshold = to_number(bound)
-    if threshold is None or threshold != threshold:
-        raise Malformed(f"{value!r} must be a number, not {quoted(bound)}")
-    tests = Branch(left, threshold), Branch(left.opposite, threshold)
-    children = node["left"], node["right"]
-    return Split(dialect, _feature(node[column]), tests, children, ("left", "right"))
-
-
-def _record(node: Mapping[Any, Any]) -> Split | Leaf:
-    key = "children" if node.get("children") else "branches"
-    branches = node.get(key)
-    _refuse_unread(node, key if branches else None)
-    if not branches and "label" in node:
-        return Leaf(node["label"])
-    if "feature" not in node or node.get("threshold") is not None or not branches:
-        raise Malformed("a record needs a 'label', or a 'feature' with 'children' keyed by value")
-    split = _branches(Dialect.RECORDS, node["feature"], branches)
-    if node.get("default") is None:
+    [(name, branches)] = (
+        [i for i in node.items() if i[0] not in measures] if measures else node.items()
+    )
+    if name == "label" and isinstance(branches, str | int | float):
+        return Leaf(branches)
+    if isinstance(branches, Mapping) and _is_record_in_disguise(branches):
+        return record_split(Record({"feature": name, **_with_sides(branches)}), options, False)
+    split = keyed_split(Dialect.ID3, name, branches)
+    if not measures:
         return split
-    claimed = any(branch.missing for branch in split.branches)
-    tests = [*split.branches, Branch(other=True, missing=not claimed)]
-    children, keys = [*split.children, node["default"]], [*split.keys, "default"]
-    return Split(Dialect.RECORDS, split.feature, tests, children, keys)
+    return split._replace(notes={note_name(key): as_note(node[key]) for key in measures})
 
 
-def _d3(node: Mapping[Any, Any]) -> Split | Leaf:
-    children = node.get("children")
-    if "name" not in node or not isinstance(children, list | tuple | None):
-        raise Malformed("a d3 node needs a 'name', and its 'children' must be a list")
-    _refuse_unread(node, "children" if children else None)
-    if not children:
-        return Leaf(node["name"])
-    name = str(single_value(node["name"], "a name"))
-    return Split(Dialect.D3, name, [Branch()] * len(children), children, range(len(children)))
+def _is_record_in_disguise(branches: Mapping[Any, Any]) -> bool:
+    """`{'threshold': 5, 'left': 'a', 'right': 'b'}` is a split, not a set of branches."""
+    if not 2 < len(branches) <= _MOST_FIELDS or all(
+        isinstance(v, str | dict) for v in branches.values()
+    ):
+        return False
+    record = Record(branches)
+    if not isinstance(record.peek(Role.THRESHOLD, Role.VALUE), Real):
+        return False
+    pairs = (Role.LEFT, Role.RIGHT), (Role.TRUE, Role.FALSE)
+    return "threshold" in branches or any(all(map(record.keys, pair)) for pair in pairs)
+
+
+def _with_sides(fields: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """Keys such as `<=` beside a threshold are its children."""
+    if Record(fields).is_split:
+        return fields
+    children = {key: value for key, value in fields.items() if key != "threshold"}
+    return {"threshold": fields["threshold"], "children": children}
+
+
+def _record(options: SideOptions, by_name: bool, has_formulas: bool, node: Any) -> Split | Leaf:
+    fields = fields_of(node)
+    if fields is None:
+        weights = numbers_in(node) if has_formulas else ()
+        return Leaf(weights[0], weights=weights) if weights else plain_leaf(node)
+    record = Record(fields)
+    if record.peek(Role.IS_LEAF) is True:  # pruning may have left its children in place
+        for role in (Role.LEFT, Role.RIGHT, Role.TRUE, Role.FALSE, Role.CHILDREN):
+            record.read.update(record.keys(role))
+    if record.is_split:
+        return record_split(record, options, by_name)
+    if not isinstance(node, Mapping) and not is_record(node):
+        return Leaf(node)
+    return record_leaf(record, by_name)
+
+
+def _tuple(options: SideOptions, width: int, node: Any) -> Split | Leaf:
+    """`(feature, branches)`, `(question, yes, no)` or `(feature, threshold, left, right)`."""
+    if not isinstance(node, list | tuple):
+        return _record(options, False, False, node)
+    if node and all(item is None for item in node[1:]):
+        return Leaf(node[0])
+    if len(node) != width or (width == 2 and not isinstance(node[1], Mapping)):
+        return plain_leaf(node)
+    keys = {
+        2: ("feature", "children"),
+        3: ("question", "yes", "no") if _asks(node[0]) else ("feature", "left", "right"),
+        4: ("feature", "threshold", "left", "right"),
+    }[width]
+    return record_split(Record(dict(zip(keys, node))), options, False)

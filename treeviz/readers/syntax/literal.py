@@ -52,7 +52,7 @@ def parse_json(data: bytes) -> Any:
 
 def starts_as_literal(text: str) -> bool:
     """Whether a fault in it is more likely a slip of the hand than another kind of file."""
-    return bool(re.match(rf"""{_PREFIX}{_SKIP}(?:[\w.]*+\s*+[[{{(]|[uUrR]?['"]|\Z)""", text))
+    return bool(re.match(rf"""{_PREFIX}{_SKIP}(?:[\w.]*+\s*+[\[{{(]|[uUrR]?['"]|\Z)""", text))
 
 
 def _as_dict(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

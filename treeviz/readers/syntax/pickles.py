@@ -24,9 +24,19 @@ _PLAIN = re.compile(
     r"|_codecs\.encode|numpy\.(dtype|ndarray|matrix)"
     r"|numpy\._?core\.(multiarray\.(scalar|_reconstruct)|numeric\._frombuffer)"
 )
+# An author's own classes. Their instances are read as dicts of attributes, and never made.
+_OWN_CLASS = re.compile(
+    r"__main__\..*|(?!sklearn|xgboost|lightgbm|catboost).*\.\w*(Node|Leaf|Tree|Question)\w*"
+)
+_MAKES_INSTANCE = re.compile(r"copy_?reg\._reconstructor|(builtins|__builtin__)\.object")
+_INSTANCE = "a class of its own"
 _VALUES = re.compile(r"(SHORT_)?(BIN)?(INT|LONG|FLOAT|UNICODE|BYTES)\d?|BYTEARRAY8")
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
 _TUPLES = {"EMPTY_TUPLE": 0, "TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3}
+
+
+class _Instance(dict[str, Any]):
+    """The attributes of an object."""
 
 
 class _NeedsTrust(Exception):
@@ -45,7 +55,7 @@ def read_pickle(data: bytes, trusted: bool, encoding: str | None) -> Any:
     try:
         if data[:1] not in b"\x80(}c":
             raise _NeedsTrust("is compressed")
-        return _Machine(encoding).run(data)
+        return _Machine(encoding, trusted).run(data)
     except _NeedsTrust as reason:
         if not trusted:
             raise SourceError(
@@ -83,7 +93,8 @@ def _needs(module: str, data: bytes) -> str:
 
 
 class _Machine:
-    def __init__(self, encoding: str | None) -> None:
+    def __init__(self, encoding: str | None, trusted: bool) -> None:
+        self.trusted = trusted
         self.stack: list[Any] = []
         self.marks: list[int] = []
         self.memo: dict[int, Any] = {}
@@ -142,14 +153,25 @@ class _Machine:
             items = self._pop(1 if name == "APPEND" else None)
             stack[-1].extend(map(_filled, items))
         elif name in ("GLOBAL", "STACK_GLOBAL"):
-            stack.append(_named(".".join(argument.split() if argument else self._pop(2))))
+            stack.append(self._named(".".join(argument.split() if argument else self._pop(2))))
         elif name == "REDUCE":
             function, arguments = self._pop(2)
             stack.append(self._make(function.name, arguments))
+        elif name == "NEWOBJ":
+            kind, arguments = self._pop(2)
+            stack.append(self._make("_reconstructor", [kind, _Named("object"), *arguments]))
         elif name == "BUILD":
             self._fill(stack[-2], stack.pop())
         elif name not in ("PROTO", "FRAME"):
             raise _NeedsTrust(f"holds more than plain data ({name})")
+
+    def _named(self, path: str) -> _Named:
+        if _PLAIN.fullmatch(path) or _MAKES_INSTANCE.fullmatch(path):
+            return _Named(path.rpartition(".")[2])
+        # A trusted pickle gets its real classes, but no other program has the author's __main__.
+        if _OWN_CLASS.fullmatch(path) and (not self.trusted or _is_lost(path)):
+            return _Named(_INSTANCE)
+        raise _NeedsTrust(f"needs {path[:100]}")
 
     def _old_string(self, data: bytes) -> str:
         text = data.decode(self.encoding or "utf-8", "backslashreplace")
@@ -170,6 +192,8 @@ class _Machine:
             return {_filled(key): _filled(value) for key, value in arguments[0]}
         if name in ("OrderedDict", "defaultdict"):
             return {}
+        if name == "_reconstructor" and arguments[0].name == _INSTANCE and not any(arguments[2:]):
+            return _Instance()
         if name == "encode":
             return str.encode(arguments[0], "latin-1")
         if name == "dtype" and re.fullmatch(r"[biufUO](0|[1-9]\d{0,5})", arguments[0]):
@@ -189,14 +213,16 @@ class _Machine:
             target.value = state[1] + target.value.lstrip("<>|")
         elif isinstance(target, _Named) and target.name == "array":
             target.value = self._array(state[4], state[2])
+        elif isinstance(target, _Instance):
+            for part in state if isinstance(state, list) else [state]:  # its dict, and its slots
+                target.update(part or ())
         elif state:
             raise _NeedsTrust("sets attributes")
 
 
-def _named(path: str) -> _Named:
-    if not _PLAIN.fullmatch(path):
-        raise _NeedsTrust(f"needs {path[:100]}")
-    return _Named(path.rpartition(".")[2])
+def _is_lost(path: str) -> bool:
+    module, _, name = path.partition(".")
+    return module == "__main__" and not hasattr(sys.modules.get(module), name)
 
 
 def _filled(value: Any) -> Any:
