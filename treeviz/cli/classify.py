@@ -21,9 +21,10 @@ from treeviz.routing.binding import Binding
 from treeviz.routing.route import route_table
 from treeviz.routing.scoring import answers_for, require_answers, require_probabilities
 from treeviz.routing.table_files import wanted_by
+from treeviz.tables.batches import Batch
 from treeviz.tables.columns import ArrayColumn
 from treeviz.tables.options import TableOptions
-from treeviz.tables.reading import Batch, TableFile, open_table
+from treeviz.tables.reading import AnyTableFile, open_table
 from treeviz.tables.table import Table
 from treeviz.tables.writing import csv_text
 from treeviz.util.errors import OptionError
@@ -57,7 +58,7 @@ def classify(
     decimal: str | None,
     **given: Any,
 ) -> int:
-    """Add a prediction column to a CSV or TSV table."""
+    """Add a prediction column to a table: CSV, TSV, Excel or Parquet."""
     reading = LoadOptions(**given)
     subject = arguments.open_subject(source, reading, table)
     if isinstance(subject, EnsembleData):
@@ -88,7 +89,7 @@ class _Run:
     def __init__(
         self,
         subject: TreeData | EnsembleData,
-        file: TableFile,
+        file: AnyTableFile,
         target: str | None,
         with_probabilities: bool,
         progress: Progress,
@@ -100,12 +101,12 @@ class _Run:
         self.rows = self.failed = self.empty = 0
 
     def csv(self, verbatim: bool) -> Iterator[str]:
-        layout, taken = self.file.layout, set(map(name_key, self.added))
-        names = list(layout.names or (f"column {position}" for position in range(layout.width)))
+        file, taken = self.file, set(map(name_key, self.added))
+        names = list(file.names or (f"column {position}" for position in range(file.width)))
         # An earlier run's columns are kept, under other names.
         names = [f"earlier {name}" if name_key(name) in taken else name for name in names]
         Binding(
-            self.model.sample, self._inputs(self.file.table([[""] * layout.width]))
+            self.model.sample, self._inputs(self.file.table([[""] * file.width]))
         ).require_columns()
         header = [[*names, *self.added]]  # held back, so that a refused table gives no output
         for batch in self.file.batches():
@@ -125,6 +126,8 @@ class _Run:
 
     def _added_columns(self, batch: Batch) -> list[list[str]]:
         """Empty rows keep their places, but are not routed and count in no figure."""
+        if batch.typed is not None:
+            return self._answered(batch.typed, batch.faults, batch.lines)
         empty = set(batch.empty)
         self.empty += len(empty)
         places = [at for at in range(len(batch.rows)) if at not in empty] if empty else None

@@ -12,6 +12,7 @@ class TableOptions(NamedTuple):
     decimal: str | None = None
     target: str | None = None
     from_command: bool = False  # so that advice may name its flags
+    separator: str | None = None
 
     def advice(self, flag: str, in_python: str) -> str:
         return flag if self.from_command else in_python

@@ -5,35 +5,32 @@ import io
 import os
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
+from treeviz.tables.batches import BATCH_CELLS, Batch
 from treeviz.tables.options import DECIMAL_FLAG, TableOptions, Wanted
 from treeviz.tables.sniffing import TableLayout, rows_of, sniff
 from treeviz.tables.table import Table
 from treeviz.util.encodings import encoding_of, is_binary
-from treeviz.util.errors import RowError
+from treeviz.util.errors import RowError, quoted
+from treeviz.util.files import without_sheet
 from treeviz.util.text import counted
 
+if TYPE_CHECKING:
+    from treeviz.tables.parquet import ParquetFile
+
+AnyTableFile: TypeAlias = "TableFile | ParquetFile"
+
+_WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_LINES = 300
-_BATCH_CELLS = 20_000
 _LONGEST_CELL = 1 << 24
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Rows of one width. `faults` gives the reason for each row that had another."""
-
-    rows: list[list[str]]
-    lines: Sequence[int]
-    faults: dict[int, str]
-    empty: list[int]  # rows of empty cells, which may be spacers or rows of missing values
 
 
 class _Rejoined(io.RawIOBase):
@@ -53,10 +50,13 @@ class _Rejoined(io.RawIOBase):
 
 
 class TableFile:
-    def __init__(self, file: BinaryIO, wanted: Wanted, options: TableOptions, size: int) -> None:
-        sample, self.size = file.read(_SAMPLE_BYTES), size
-        if sample.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
-            raise RowError("the table is a workbook or a packed file; save it as CSV")
+    def __init__(
+        self, file: BinaryIO, sample: bytes, wanted: Wanted, options: TableOptions, size: int
+    ) -> None:
+        """`sample` has been read from the file already."""
+        self.size = size
+        if sample.startswith(b"\x1f\x8b"):
+            raise RowError("the table is a packed file; unpack it first")
         self.encoding = encoding_of(sample, options.encoding)
         if is_binary(sample, self.encoding):
             raise RowError("the table is not a text file; save it as CSV")
@@ -66,6 +66,7 @@ class TableFile:
         text = io.TextIOWrapper(io.BufferedReader(self.raw, 1 << 16), self.encoding, newline="")
         head = list(islice(text, _SAMPLE_LINES))
         self.layout: TableLayout = sniff(head, wanted, options)
+        self.names, self.width = self.layout.names, self.layout.width
         self._reader = rows_of(
             chain(head[self.layout.skipped_lines :], text),
             self.layout.separator,
@@ -90,7 +91,7 @@ class TableFile:
         reader, width, skipped = self._reader, self.layout.width, self.layout.skipped_lines
         while True:
             first = skipped + reader.line_num + 1
-            rows = list(islice(reader, _BATCH_CELLS // width + 1))
+            rows = list(islice(reader, BATCH_CELLS // width + 1))
             if not rows:
                 return
             lines = range(first, skipped + reader.line_num + 1)
@@ -127,18 +128,37 @@ def _evened(rows: list[list[str]], line: int, width: int) -> Batch:
     return Batch(kept, lines, faults, empty)
 
 
+def _by_content(
+    file: BinaryIO, sheet: str | None, wanted: Wanted, options: TableOptions, size: int
+) -> AnyTableFile:
+    sample = file.read(_SAMPLE_BYTES)
+    if sample.startswith(_WORKBOOKS):
+        from treeviz.tables.workbooks import sheet_as_csv
+
+        options = options._replace(encoding="utf-8", decimal=options.decimal or ".", separator=",")
+        data = sheet_as_csv(sample + file.read(), sheet, wanted, options.decimal or ".")
+        return TableFile(io.BytesIO(data[3:]), data[:3], wanted, options, len(data))
+    if sheet:
+        raise RowError(f"the table is no workbook, so it has no sheet {quoted(sheet)}")
+    if sample.startswith(b"PAR1") and b"\0" in sample:
+        from treeviz.tables.parquet import ParquetFile
+
+        return ParquetFile(file, sample)
+    return TableFile(file, sample, wanted, options, size)
+
+
 @contextmanager
-def open_table(path: Path, wanted: Wanted, options: TableOptions) -> Iterator[TableFile]:
+def open_table(path: Path, wanted: Wanted, options: TableOptions) -> Iterator[AnyTableFile]:
     """`-` is standard input."""
+    path, sheet = without_sheet(path)
     try:
         file = sys.stdin.buffer if str(path) == "-" else path.open("rb")
     except OSError as error:
         raise RowError(f"cannot open {path}: {error.strerror}") from None
     usual_limit = csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     try:
-        yield TableFile(
-            file, wanted, options, 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
-        )
+        size = 0 if str(path) == "-" else os.fstat(file.fileno()).st_size
+        yield _by_content(file, sheet, wanted, options, size)
     except UnicodeError as error:
         codec = getattr(error, "encoding", "the same")
         fix = options.advice("--encoding", "the option encoding")
@@ -156,6 +176,8 @@ def read_table(path: Path, wanted: Wanted, options: TableOptions) -> Table:
     rows: list[list[str]] = []
     empty: list[int] = []
     with open_table(path, wanted, options) as file:
+        if not isinstance(file, TableFile):
+            return file.whole()
         for batch in file.batches():
             for row, fault in batch.faults.items():
                 raise RowError(f"{path}, line {batch.lines[row]}: {fault}")

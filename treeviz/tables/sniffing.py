@@ -44,7 +44,10 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
 
 
 def sniff(lines: Sequence[str], wanted: Wanted, options: TableOptions) -> TableLayout:
-    parsed = {separator: list(_records(lines, separator)) for separator in _SEPARATORS}
+    parsed = {
+        separator: list(_records(lines, separator))
+        for separator in options.separator or _SEPARATORS
+    }
     if not parsed[","]:
         raise RowError("the table is empty")
     found = _by_header(parsed, wanted) if options.columns is None else None

@@ -18,9 +18,17 @@ Content: TypeAlias = str | bytes | Iterable[str]
 _OPEN_STREAM = re.compile(r"/dev/(std(out|err)|fd/\d+)|/proc/[^/]+/fd/\d+")
 
 
+def without_sheet(path: Path) -> tuple[Path, str | None]:
+    """`book.xlsx#test` is the sheet `test`, unless a file really has that name."""
+    name, _, sheet = str(path).rpartition("#")
+    names_a_sheet = not os.path.exists(path) and os.path.isfile(name)
+    return (Path(name), sheet) if names_a_sheet else (path, None)
+
+
 def refuse_overwrite(outputs: Sequence[Path], inputs: Sequence[Any]) -> None:
     """`-` stands for the standard streams, which may have been redirected to a file."""
-    read = [_status(given, sys.stdin) for given in inputs if isinstance(given, str | os.PathLike)]
+    paths = (Path(given) for given in inputs if isinstance(given, str | os.PathLike))
+    read = [_status(without_sheet(path)[0], sys.stdin) for path in paths]
     for output in outputs:
         written = _status(output, sys.stdout)
         if written and any(status and os.path.samestat(status, written) for status in read):
