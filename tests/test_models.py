@@ -475,15 +475,6 @@ def test_catboost_one_hot_categories_of_every_length(tmp_path):
     assert "is #" not in treeviz.render(model, data=table) + treeviz.render(tmp_path / "model.json")
 
 
-def test_catboost_target_statistics_are_drawn_but_not_routed():
-    table, signal, _ = frame()
-    table = table.assign(city=table["city"].astype(object).fillna("none"))[["age", "city"]]
-    model = fit_catboost("CatBoostRegressor", table, signal, cat_features=["city"])
-    assert "target statistic of city" in treeviz.render(model, width=200)
-    with pytest.raises(TreevizError, match="cannot route on 'target statistic of city'"):
-        treeviz.load(model).apply(table)
-
-
 @pytest.mark.parametrize(
     "model",
     [

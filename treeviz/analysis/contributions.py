@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,13 @@ from treeviz.analysis.shapley.by_path import add_by_path
 from treeviz.analysis.shapley.groves import Grove, NoBranch, Stakes, grove_bounds, node_shares
 from treeviz.model.combination import Pooling
 from treeviz.model.ensemble import EnsembleData
+from treeviz.model.tree import TreeData
 from treeviz.routing.answers import require_all
 from treeviz.routing.binding import Binding
 from treeviz.routing.route import Routed, route_table
 from treeviz.routing.running import all_cells
 from treeviz.tables.table import Table
-from treeviz.util.columns import Array
+from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import OptionError, RowError
 from treeviz.util.limits import MAX_FEATURES_ON_A_PATH
 from treeviz.util.progress import Progress
@@ -56,6 +56,21 @@ def why_no_contributions(model: EnsembleData) -> str:
     return "a leaf or the base score is not a finite number"
 
 
+def _places(forest: TreeData) -> tuple[tuple[str, ...], list[tuple[int, ...]]]:
+    """The names of the columns, and for each feature the columns that get its contribution.
+
+    What a step such as PCA makes has no one raw column, so it gets a column of its own.
+    """
+    names, made, places = list(forest.inputs.names), dict[Any, int](), []
+    for feature in forest.features:
+        own = feature.statistic.category_columns if feature.statistic else (feature.column,)
+        if feature.made_by and own not in made:
+            made[own] = len(names)
+            names.append(feature.subject)
+        places.append((made[own],) if feature.made_by else own)
+    return tuple(names), places
+
+
 class Explainer:
     def __init__(self, model: EnsembleData) -> None:
         if reason := why_no_contributions(model):
@@ -64,16 +79,14 @@ class Explainer:
         self.forest = forest = model.forest
         self.n_scores, shape = len(model.combination.base), forest.shape
 
-        # What a step such as PCA makes has no one raw column, so it gets a column of its own.
-        made = {f.column: f.name for f in forest.features if f.made_by}
-        self.names = (*forest.inputs.names, *made.values())
-        places = dict(zip(made, count(len(forest.inputs.names))))
-        columns = np.array(
-            [places[f.column] if f.made_by else f.column for f in forest.features], np.intp
-        )
-        self.columns, compact = np.unique(columns, return_inverse=True)
+        self.names, places = _places(forest)
+        players = Coded.of(places)
+        self.groups, compact = players.values, players.codes
         own = np.append(compact, 0)[forest.feature]
-        self.players = own if forest.encoded_column is None else forest.encoded_column
+        has_statistics = any(feature.statistic for feature in forest.features)
+        self.players = (
+            own if forest.encoded_column is None or has_statistics else forest.encoded_column
+        )
         first_scores = model.tree_outputs[shape.tree_number]
         accounts = own[shape.parent] * self.n_scores + first_scores
         self.stakes = Stakes(model.node_scores / model.combination.divisor, accounts)
@@ -87,12 +100,14 @@ class Explainer:
 
     @cached_property
     def first_splits(self) -> dict[int, int]:
-        """For each column that is tested, a split that tests it."""
-        splits = np.flatnonzero(~self.forest.shape.is_leaf)
+        """For each column that is tested by itself, a split that tests it."""
+        forest = self.forest
+        is_plain = np.array([bool(f.made_by or not f.statistic) for f in forest.features] + [False])
+        splits = np.flatnonzero(is_plain[forest.feature])
         tested, first = np.unique(
             self.stakes.accounts[splits + 1] // self.n_scores, return_index=True
         )
-        return dict(zip(self.columns[tested].tolist(), splits[first].tolist()))
+        return {self.groups[at][0]: split for at, split in zip(tested, splits[first].tolist())}
 
     def _groves(self, n_nodes: int) -> Iterator[Grove]:
         for bounds in grove_bounds(self.forest.shape, n_nodes):
@@ -107,16 +122,19 @@ class Explainer:
         return [ByNode(grove, self.stakes) for grove in self._groves(_NODES_FOR_ONE_ROW)]
 
     def contributions(self, table: Table) -> Contributions:
-        values = np.zeros((table.n_rows, len(self.names), self.n_scores))
+        by_column = np.zeros((len(self.names), self.n_scores, table.n_rows))
         largest = int(self.forest.shape.size[self.forest.shape.roots].max()) + _NODES_FOR_MANY
         height = min(
-            _MOST_ROWS, _MOST_CELLS // max(largest, 8 * len(self.columns) * self.n_scores) + 1
+            _MOST_ROWS, _MOST_CELLS // max(largest, 8 * len(self.groups) * self.n_scores) + 1
         )
         with Progress(table.n_rows) as progress:
             for start, block in zip(range(0, table.n_rows, height), table.blocks(height)):
                 totals = self._totals(block, start if table.n_rows > 1 else None, progress)
-                by_column = totals.T.reshape(block.n_rows, -1, self.n_scores)
-                values[start : start + height, self.columns] = by_column[:, : len(self.columns)]
+                by_group = totals.reshape(-1, self.n_scores, block.n_rows)
+                for columns, total in zip(self.groups, by_group):
+                    for column in columns:  # they share alike, as they do in CatBoost
+                        by_column[column, :, start : start + height] += total / len(columns)
+        values = np.ascontiguousarray(by_column.transpose(2, 0, 1))
         if self.n_scores > 1:
             return Contributions(values, self.base.copy(), self.names)
         return Contributions(values[..., 0], float(self.base[0]), self.names)
@@ -139,7 +157,7 @@ class Explainer:
     def _summed(self, binding: Binding, progress: Progress) -> Array:
         """By account and row."""
         n_rows, cells = binding.table.n_rows, all_cells(binding)
-        totals = np.zeros((max(len(self.columns), 1) * self.n_scores, n_rows))
+        totals = np.zeros((max(len(self.groups), 1) * self.n_scores, n_rows))
         if n_rows <= _FEW_ROWS:
             for method in self._by_node:
                 for o, own in zip(method.grove.passing(binding.tree, cells).T, totals.T):

@@ -91,7 +91,9 @@ def _uses(forest: TreeData, tree_weights: Array, worth: Array) -> Iterator[Featu
     positions, firsts = np.unique(forest.feature[splits], return_index=True)
     for position, own in zip(positions.tolist(), np.split(splits, firsts[1:])):
         thresholds = stated[own[branches.compares[own + 1]] + 1]
-        name, column = forest.shown_names[position], forest.features[position].name
+        feature = forest.features[position]
+        column = feature.subject
+        name = column if feature.statistic else forest.shown_names[position]
         yield FeatureUse(
             name, column, worth[own].sum(), len(own), thresholds[np.isfinite(thresholds)]
         )

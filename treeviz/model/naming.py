@@ -9,7 +9,7 @@ import numpy as np
 
 from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.questions import with_answer_columns
-from treeviz.model.schema import ColumnOrder
+from treeviz.model.schema import ColumnOrder, Feature
 from treeviz.model.tree import TreeData
 from treeviz.util.cells import Matcher, loose_key
 from treeviz.util.columns import Coded
@@ -43,10 +43,16 @@ def name_features(tree: TreeData, feature_names: Any) -> TreeData:
         raise OptionError(f"{counts}; give one name for each column, in order")
     if inputs.named:
         names = in_own_order(names, inputs.names, "feature_names")
-    features = (
-        f if f.made_by or f.column < 0 else replace(f, name=names[f.column]) for f in tree.features
-    )
+    features = (_renamed(feature, names) for feature in tree.features)
     return replace(tree, features=tuple(features), inputs=replace(inputs, names=names, named=True))
+
+
+def _renamed(feature: Feature, names: Sequence[str]) -> Feature:
+    if feature.statistic and not feature.made_by:
+        return replace(feature, name=feature.statistic.name(names))
+    if feature.made_by or feature.column < 0:
+        return feature
+    return replace(feature, name=names[feature.column])
 
 
 def _with_shown_names(tree: TreeData, names: Mapping[Any, Any]) -> TreeData:

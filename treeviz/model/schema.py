@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from operator import eq
 from typing import Any
+
+from treeviz.model.statistics import Statistic
+from treeviz.util.names import name_key
 
 
 class Precision(Enum):
@@ -52,6 +56,7 @@ class Feature:
     levels: tuple[Any, ...] = ()  # words whose positions it may hold, in place of plain numbers
     time_unit: str = ""  # of its numbers, if they stand for dates
     in_utc: bool = False  # those dates have a zone, which the numbers do not keep
+    statistic: Statistic | None = None  # that computes it from columns; its own is then -1
     # The rest are what a Pipeline's steps do with the column.
     lists_all: bool = False  # the categories are all that an encoder met
     filled_with: tuple[Any, ...] = ()  # the one value that an imputer puts for a missing one
@@ -64,6 +69,22 @@ class Feature:
     def values(self) -> tuple[Any, ...]:
         """The categories as the user knows them."""
         return self.labels or self.categories
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        """All that it reads."""
+        return self.statistic.columns if self.statistic else (self.column,)
+
+    @property
+    def subject(self) -> str:
+        """Its name, without what only tells the variants of a statistic apart."""
+        return self.name.removesuffix(f" ({self.statistic.variant})" if self.statistic else "")
+
+    @property
+    def key_parts(self) -> list["Feature"]:
+        """The column for each part of its statistic's key, as a plain feature."""
+        parts = self.statistic.parts if self.statistic else ()
+        return [Feature("", part.column, made_by=self.made_by) for part in parts]
 
     @property
     def has_unnamed_hashes(self) -> bool:
@@ -92,6 +113,13 @@ class Inputs:
     sparse_is_missing: bool = False  # an entry absent from a sparse matrix is missing, not zero
     hand_made: bool = False  # values match loosely: "1" is 1, and "sunny" is "Sunny"
     shown_as: tuple[tuple[str, ...], ...] = ()  # pairs of a column's name and the name to show
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        return {name_key(pair[0]): pair[-1] for pair in self.shown_as}
+
+    def shown_name(self, name: str) -> str:
+        return self._renamed.get(name_key(name), name) if self.shown_as else name
 
     @staticmethod
     def placeholders(count: int) -> tuple[str, ...]:

@@ -17,7 +17,6 @@ from treeviz.model.schema import Feature, Inputs
 from treeviz.model.shape import Shape
 from treeviz.util.columns import Array
 from treeviz.util.limits import check_size
-from treeviz.util.names import name_key
 
 
 class LivePipeline(NamedTuple):
@@ -76,10 +75,7 @@ class TreeData:
     @cached_property
     def shown_names(self) -> Sequence[str]:
         """What to call each of `features`. Rows know it by its own name."""
-        renamed = {name_key(pair[0]): pair[-1] for pair in self.inputs.shown_as}
-        if not renamed:
-            return [feature.name for feature in self.features]
-        return [renamed.get(name_key(feature.name), feature.name) for feature in self.features]
+        return [self.inputs.shown_name(feature.name) for feature in self.features]
 
     @property
     def classes_and_names(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:

@@ -1,13 +1,15 @@
 """A table's columns, read as a tree's library reads them."""
 
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from treeviz.model.cuts import LIGHTGBM_ZERO
 from treeviz.model.questions import with_answer_columns
 from treeviz.model.schema import Coding, Feature, Inputs, Precision
+from treeviz.model.statistics import Statistic
 from treeviz.model.tree import TreeData
 from treeviz.routing import live
 from treeviz.routing.categories import category_codes, matcher_for
@@ -15,10 +17,14 @@ from treeviz.routing.dates import date_numbers
 from treeviz.routing.matching import match_columns
 from treeviz.routing.program import Reading
 from treeviz.tables.columns import Column
+from treeviz.tables.intake import as_table
 from treeviz.tables.table import Numbers, Table
 from treeviz.util.cells import to_number
 from treeviz.util.columns import Array
 from treeviz.util.errors import RowError, quoted
+
+if TYPE_CHECKING:
+    from treeviz.routing.statistics import Lookup
 
 
 class Binding:
@@ -30,22 +36,44 @@ class Binding:
         for feature in self.needed:
             _check_routable(tree, feature, table)
         self.match = match_columns(tree.inputs, table, self.needed)
+        self._looked_up: dict[Statistic, tuple[Table, int | None]] = {}
 
     def require_columns(self) -> None:
         if self.table.n_rows:
             for feature in self.needed:
-                if not feature.made_by:
-                    self.match.require(feature.column)
+                for column in () if feature.made_by else feature.columns:
+                    self.match.require(column)
 
     def source(self, feature: Feature) -> tuple[Table, int | None]:
+        if feature.statistic:
+            if feature.statistic not in self._looked_up:
+                self._looked_up[feature.statistic] = self._look_up(feature, feature.statistic)
+            return self._looked_up[feature.statistic]
         if feature.made_by:
             return self.encoded, feature.column
         return self.table, self.match.position(feature.column)
 
+    def _look_up(self, feature: Feature, statistic: Statistic) -> tuple[Table, int | None]:
+        """As a table of one column."""
+        sources = [self.source(each) for each in feature.key_parts]
+        positions = [position for _, position in sources if position is not None]
+        if len(positions) < len(sources):
+            return self.table, None
+        values = self._lookup(sources[0][0]).values(statistic, positions)
+        return as_table(values[:, None]), 0
+
+    @cached_property
+    def _lookup(self) -> Callable[[Table], "Lookup"]:
+        from treeviz.routing.statistics import Lookup  # only CatBoost needs it
+
+        return cache(Lookup)
+
     def raw_columns(self) -> dict[int, Column]:
         """The table's own column for each tested feature that it has one for."""
         raw = ((at, self.tree.features[at]) for at in self.tree.tested)
-        found = {at: self.match.position(f.column) for at, f in raw if not f.made_by}
+        found = {
+            at: self.match.position(f.column) for at, f in raw if f.column >= 0 and not f.made_by
+        }
         return {at: self.table.column(c) for at, c in found.items() if c is not None}
 
     def cell(self, row: int, feature: Feature) -> Any:

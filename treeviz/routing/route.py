@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from treeviz.model.schema import Feature
+from treeviz.model.statistics import Statistic
 from treeviz.model.tree import TreeData
 from treeviz.routing.answers import Answers, require_all
 from treeviz.routing.binding import Binding
@@ -17,7 +19,7 @@ from treeviz.routing.number_types import forms_for
 from treeviz.routing.running import run
 from treeviz.tables.intake import as_row, as_table
 from treeviz.tables.table import Table
-from treeviz.util.cells import is_ambiguous, is_blank, mark_shown_by, to_number
+from treeviz.util.cells import is_ambiguous, is_blank, is_missing, mark_shown_by, to_number
 from treeviz.util.columns import Array
 from treeviz.util.errors import RowError, listed, quoted
 
@@ -50,6 +52,8 @@ class Routed(NamedTuple):
         if tree.shape.is_leaf[node]:
             return "its branch is cut off in the file; print the tree again with a larger max_depth"
         feature = tree.features[tree.feature[node]]
+        if feature.statistic and not feature.made_by:
+            return self._unfit_part(row, feature.statistic)
         name, value = quoted(feature.name), self.binding.cell(row, feature)
         if self.binding.source(feature)[1] is None:
             return (
@@ -83,6 +87,19 @@ class Routed(NamedTuple):
         known = [feature.values[code] for code in codes]
         choices = f"; the known values are {listed(known)}" if known else ""
         return f"{name} {problem}, which no branch takes{choices}"
+
+    def _unfit_part(self, row: int, statistic: Statistic) -> str:
+        for part in statistic.parts:
+            name = self.tree.inputs.names[part.column]
+            feature = Feature(name, part.column)
+            cell = self.binding.cell(row, feature)
+            if self.binding.source(feature)[1] is None:
+                return f"the row has no value for {quoted(name)}"
+            if part.border is None and is_missing(cell):
+                return f"{quoted(name)} is missing, and CatBoost takes no missing category"
+            if part.border is not None and to_number(cell, self.binding.table.decimal) is None:
+                break
+        return f"{quoted(name)} must be a number, not {quoted(cell)}"
 
     def answers(self) -> Answers:
         """One tree's own."""
@@ -157,7 +174,7 @@ def _by_conditions(binding: Binding) -> Routed:
 
 
 def _by_every_cut(binding: Binding) -> Routed:
-    """With each set of cuts that may apply. A row stops at the first split that they disagree on."""
+    """With each set of cuts that may apply. A row stops at the first split where they differ."""
     first, *others = (
         binding if form is binding.tree else Binding(form, binding.table)
         for form in forms_for(binding)

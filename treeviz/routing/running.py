@@ -69,7 +69,7 @@ def _columns_as_they_are(binding: Binding) -> Array | None:
         and not any(reading.as_category for reading in readings)
         and not binding.match.keys
         and not any(
-            f.missing_values or f.made_by or f.floor is not None or f.time_unit
+            f.missing_values or f.made_by or f.statistic or f.floor is not None or f.time_unit
             for f in binding.needed
         )
     )

@@ -8,6 +8,7 @@ _TESTS = {
     " or {}": " 或{}",
     "vs {}: {}": "与 {} 比较：{}",
     "vs: the tree does not say which side takes the lower values.": "该树未说明较小的值走哪一侧。",
+    "{} (for {})": "{}（对应 {}）",
     "except": "除了",
     "yes": "是",
     "no": "否",

@@ -39,6 +39,10 @@ def row_value(tree: TreeData, row: RoutedRows, voice: Voice, split: int, *thresh
         if format and all(number == each or format(number) != format(each) for each in shown):
             return format(number)
         text = shown_value(number, shown, voice.precision)
+        if feature.statistic:
+            cells = (row.routed.binding.cell(0, each) for each in feature.key_parts)
+            words = (short(own) if isinstance(own, float) else clean(own) for own in cells)
+            return voice.say("{} (for {})", text, voice.joined(words))
         return voice.say("{} (code {})", clean(cell), text) if cell in feature.levels else text
 
     code = row.codes(position)[0] if feature.categories else np.nan

@@ -9,6 +9,7 @@ from treeviz.analysis.contributions import why_no_contributions
 from treeviz.analysis.reasons import Reasons, Story
 from treeviz.model.combination import Link
 from treeviz.model.outcomes import SupportKind
+from treeviz.model.schema import Feature
 from treeviz.util.cells import is_blank, to_number
 from treeviz.util.columns import Array
 from treeviz.util.text import clean, isolated, one_line
@@ -70,19 +71,29 @@ class WhyWording:
         return ""
 
     def name_and_value(self, column: int) -> tuple[str, str]:
-        row, split = self.reasons.row, self.reasons.splits[column]
+        row, split = self.reasons.row, self.reasons.splits.get(column)
         assert row is not None
         tree = row.routed.tree
-        cell = row.routed.binding.cell(0, tree.features[tree.feature[split]])
+        if split is None:  # only CatBoost's statistics read it
+            feature = Feature(tree.inputs.names[column], column)
+            name = tree.inputs.shown_name(feature.name)
+        else:
+            feature, name = (
+                tree.features[tree.feature[split]],
+                tree.shown_names[tree.feature[split]],
+            )
+        cell = row.routed.binding.cell(0, feature)
         # No edge stands beside it here, so a word need not become the model's code for it.
         if isinstance(cell, bool):
             text = self.say("yes") if cell else self.say("no")
         elif isinstance(cell, str) and not is_blank(cell) and to_number(cell) is None:
             text = one_line(cell)
+        elif split is None:
+            text = short(cell, 7) if isinstance(cell, float) else one_line(str(cell))
         else:
             text = one_line(row_value(tree, row, self.voice, split))
         text = text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."
-        return isolated(clean(tree.shown_names[tree.feature[split]])), isolated(text)
+        return isolated(clean(name)), isolated(text)
 
     def subject(self, story: Story) -> str:
         """What the axis measures."""

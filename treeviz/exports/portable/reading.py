@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -207,5 +207,8 @@ def _check(tree: TreeData) -> None:
 
 def _is_sound(feature: Feature, inputs: Inputs) -> bool:
     is_input = not (feature.made_by or feature.refusal)
-    has_column = not is_input or 0 <= feature.column < len(inputs.names)
+    has_column = not is_input or all(0 <= at < len(inputs.names) for at in feature.columns)
+    if own := feature.statistic:
+        has_column &= len(own.values) == len(own.keys) + 1 and bool(own.parts)
+        has_column &= all(low < high for low, high in pairwise([-1, *own.keys, 2**64 - 1]))
     return has_column and len(feature.values) == len(feature.categories)

@@ -12,6 +12,7 @@ import numpy as np
 from treeviz.model.branches import Comparison
 from treeviz.model.outcomes import Linear, OutcomeKind, SupportKind
 from treeviz.model.schema import Coding, ColumnOrder, Precision
+from treeviz.model.statistics import KeyPart, Statistic
 from treeviz.util.errors import OutputError, quoted
 from treeviz.wording.origin import missing_rule_text, note_text
 
@@ -116,6 +117,13 @@ def list_of(item: Codec) -> Codec:
     return Codec(lambda values: list(map(item.write, values)), read)
 
 
+def record_of(kind: Callable[..., Any], schema: Sequence[Field]) -> Codec:
+    return Codec(
+        lambda record: write_record(record, schema),
+        lambda given: kind(**read_record(given, schema)),
+    )
+
+
 def tokens(meanings: Mapping[str, Enum]) -> Codec:
     return Codec({meaning: token for token, meaning in meanings.items()}.get, meanings.__getitem__)
 
@@ -168,6 +176,20 @@ _CODINGS = {
     "hash": Coding.HASH,
 }
 LATER_CODINGS = {"answer": Coding.ANSWER, "unnamed code": Coding.UNNAMED_CODE, "side": Coding.SIDE}
+_KEY_PART = (
+    Field("column", "column", WHOLE),
+    Field("border", "border", NUMBER, since=2),
+    Field("missing_is_high", "missing_is_high", TRUTH, since=2),
+    Field("category", "category", WHOLE, since=2),
+)
+_STATISTIC = (
+    Field("kind", "kind", TEXT),
+    Field("variant", "variant", TEXT),
+    Field("parts", "parts", list_of(record_of(KeyPart, _KEY_PART))),
+    # As text, since many readers of JSON would round a number of 64 bits.
+    Field("keys", "keys", list_of(Codec(str, int))),
+    Field("values", "values", list_of(NUMBER)),
+)
 FEATURE = (
     Field("name", "name", TEXT),
     Field("column", "column", WHOLE),
@@ -178,6 +200,7 @@ FEATURE = (
     Field("missing_values", "missing_values", list_of(NUMBER)),
     Field("made_by", "made_by", TEXT),
     Field("refusal", "refusal", TEXT),
+    Field("statistic", "statistic", record_of(Statistic, _STATISTIC), since=2),
     Field("levels", "levels", LABELS, since=2),
     Field("lists_all", "lists_all", TRUTH, since=2),
     Field("filled_with", "filled_with", LABELS, since=2),

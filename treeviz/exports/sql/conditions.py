@@ -23,6 +23,8 @@ _NEVER = "1 = 0"
 def _refusal(feature: Feature) -> str:
     if step := feature.made_by or feature.filled_by:
         return f"only the Pipeline's own {step} can work it out"
+    if feature.statistic:
+        return "CatBoost looks it up by hashes of the categories"
     if feature.coding is Coding.ANSWER:
         return "it is a question, and no column"
     if feature.time_unit:

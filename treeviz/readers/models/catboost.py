@@ -1,8 +1,11 @@
-"""CatBoost: live models, and their JSON files."""
+"""CatBoost: live models, and their JSON and binary files."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,13 +21,18 @@ from treeviz.model.schema import Coding, ColumnOrder, Feature, Precision, unname
 from treeviz.model.sources import FileContent, Model, Whole
 from treeviz.model.tree import TreeData
 from treeviz.readers.models.catboost_nodes import catboost_nodes
+from treeviz.readers.models.catboost_statistics import Statistics
 from treeviz.readers.models.common import model_inputs
 from treeviz.routing.cityhash import category_hash
 from treeviz.util.errors import SourceError
 from treeviz.util.limits import check_size
 
 _KINDS = ("float_features", "categorical_features", "text_features", "embedding_features")
-_REFUSAL = "CatBoost computes it from its training data; use the model's own predict"
+_REFUSAL = "CatBoost computes it from a text or an embedding; use the model's own predict"
+_CONVERT = (
+    "import sys, catboost; "
+    "catboost.CatBoost().load_model(sys.argv[1]).save_model(sys.argv[2], format='json')"
+)
 
 
 class _Test(NamedTuple):
@@ -39,8 +47,8 @@ class _Test(NamedTuple):
 
 def read(source: Any) -> Model:
     if isinstance(source, FileContent):
-        raise SourceError("this is a binary CatBoost file; use save_model(path, format='json')")
-    if isinstance(source, Mapping):
+        booster = _Booster(_converted(source.data), "CatBoost")
+    elif isinstance(source, Mapping):
         booster = _Booster(source, "CatBoost")
     elif hasattr(source, "is_fitted") and source.is_fitted():
         booster = _Booster(_exported(source), type(source).__name__)
@@ -56,6 +64,24 @@ def _exported(model: Any) -> Any:
             model.save_model(str(path), format="json")
         except Exception as error:  # CatBoostError, which cannot be imported here
             raise SourceError(f"CatBoost cannot export this model: {error}") from error
+        return json.loads(path.read_bytes())
+
+
+def _converted(data: bytes) -> Any:
+    """In a process of its own, since a damaged file can crash CatBoost."""
+    if find_spec("catboost") is None:
+        raise SourceError(
+            "this binary CatBoost file needs CatBoost; pip install catboost, "
+            "or save the model with save_model(path, format='json')"
+        )
+    with TemporaryDirectory() as folder:
+        binary, path = Path(folder, "model.cbm"), Path(folder, "model.json")
+        binary.write_bytes(data)
+        command = [sys.executable, "-P", "-c", _CONVERT, str(binary), str(path)]
+        done = subprocess.run(command, capture_output=True, cwd=folder, check=False)
+        if done.returncode:
+            reason = "".join(done.stderr.decode(errors="replace").splitlines()[-1:])[-200:]
+            raise SourceError(f"CatBoost cannot read it ({reason or 'it crashed'}); save it again")
         return json.loads(path.read_bytes())
 
 
@@ -81,6 +107,7 @@ class _Booster:
         self.numeric, self.categorical = (
             {f["feature_index"]: f for f in self.info.get(kind, ())} for kind in _KINDS[:2]
         )
+        self.statistics = Statistics(document, self.numeric, self.categorical)
 
     def tree(self, index: int) -> TreeData:
         return self._trees(range(index, index + 1))
@@ -106,7 +133,7 @@ class _Booster:
         by_category = np.flatnonzero(np.array([side is not None for side in sides])[asks])
 
         values = np.concatenate([part.values for part in parts])
-        return TreeBuilder.from_arrays(
+        tree = TreeBuilder.from_arrays(
             BinarySplits(
                 left,
                 np.concatenate([part.right for part in parts]),
@@ -128,6 +155,10 @@ class _Booster:
             self.inputs,
             self._origin(indices[0]),
         )
+        # A statistic is missing only if a category is, and CatBoost refuses that.
+        is_plain = np.array([f.statistic is None for f in tree.features] + [True])
+        takes_missing = tree.branches.takes_missing & is_plain[tree.edge_feature]
+        return replace(tree, branches=replace(tree.branches, takes_missing=takes_missing))
 
     def _test(self, split: Mapping[str, Any], features: dict[int, Feature]) -> _Test:
         """It adds to `features` any that is more than a plain number."""
@@ -143,8 +174,13 @@ class _Booster:
                 features[column] = self._one_hot(details)
             chosen = features[column].categories.index(split["value"] % 2**32)
             return _Test(column, category=CategorySplit((), (chosen,), unseen_left=True))
-        column = len(self.inputs.names) + split["split_index"]
-        features[column] = Feature(self._statistic(split["split_index"]), -1, refusal=_REFUSAL)
+        number = self.statistics.number_of(split["split_index"])
+        column = len(self.inputs.names) + (split["split_index"] if number is None else number)
+        if number is None:
+            features[column] = Feature("computed feature", -1, refusal=_REFUSAL)
+        elif column not in features:
+            statistic = self.statistics.statistic(number)
+            features[column] = Feature(statistic.name(self.inputs.names), -1, statistic=statistic)
         return _Test(column, split.get("border", 0))
 
     def _one_hot(self, details: Mapping[str, Any]) -> Feature:
@@ -154,27 +190,6 @@ class _Booster:
         labels = tuple(names.get(value, unnamed_hash(value)) for value in hashes)
         column = details["flat_feature_index"]
         return Feature(self.inputs.names[column], column, hashes, Coding.HASH, labels)
-
-    def _statistic(self, split_index: int) -> str:
-        """Splits are numbered through the borders, then the one-hot values, then the statistics."""
-        categorical, numeric = self.categorical, self.numeric
-        split_index -= sum(len(f.get("borders") or ()) for f in numeric.values())
-        split_index -= sum(len(f.get("values", ())) for f in categorical.values())
-        for statistic in self.info.get("ctrs", ()):
-            split_index -= len(statistic["borders"])
-            if split_index < 0:
-                parts = (
-                    categorical[e["cat_feature_index"]]
-                    if "cat_feature_index" in e
-                    else numeric[e["float_feature_index"]]
-                    for e in statistic["elements"]
-                )
-                names = dict.fromkeys(
-                    self.inputs.names[part["flat_feature_index"]] for part in parts
-                )
-                kind = "frequency" if statistic["ctr_type"] == "Counter" else "target statistic"
-                return f"{kind} of {' and '.join(names)}"
-        return "computed feature"
 
     def _origin(self, index: int) -> Origin:
         details = self.document.get("model_info", {}).get("class_params", {})

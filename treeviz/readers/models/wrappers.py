@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from treeviz.model.combination import Combination, Link
+from treeviz.model.schema import Feature
 from treeviz.model.sources import Committee, Wrapper
 from treeviz.model.tree import TreeData
 from treeviz.readers.models.common import model_inputs
@@ -105,12 +106,18 @@ def _in_bag(model: Any, position: int, tree: TreeData) -> TreeData:
         return tree
     columns = model.estimators_features_[position].tolist()
     outer = model_inputs(getattr(model, "feature_names_in_", None), model.n_features_in_)
-    features = tuple(
-        f
-        if f.made_by or f.column < 0
-        else replace(f, name=outer.names[columns[f.column]], column=columns[f.column])
-        for f in tree.features
-    )
+
+    def placed(feature: Feature) -> Feature:
+        if feature.statistic and not feature.made_by:
+            parts = (part._replace(column=columns[part.column]) for part in feature.statistic.parts)
+            statistic = replace(feature.statistic, parts=tuple(parts))
+            return replace(feature, name=statistic.name(outer.names), statistic=statistic)
+        if feature.made_by or feature.column < 0:
+            return feature
+        column = columns[feature.column]
+        return replace(feature, name=outer.names[column], column=column)
+
+    features = tuple(map(placed, tree.features))
     pipeline = tree.pipeline
     if pipeline is not None:
         transform = pipeline.transform

@@ -130,7 +130,8 @@ class _Translator:
         if any(feature.refusal for feature in tree.features):
             return set(), set()  # no row can be routed, so none can be tried
         is_restated = [
-            columns[f.column].source is not None
+            f.column >= 0
+            and columns[f.column].source is not None
             and bool(columns[f.column].stages or self._zero_is_missing(tree))
             for f in tree.features
         ]
@@ -148,7 +149,7 @@ class _Translator:
         encoded = tuple(
             replace(f, name=(c := columns[f.column].as_encoded()).name, made_by=c.made_by)
             if f.column >= 0
-            else f
+            else replace(f, made_by="CatBoost" * bool(f.statistic))
             for f in tree.features
         )
         restater = Restater(tree, self._zero_is_missing(tree))
