@@ -66,6 +66,7 @@ def _parse_text(data: bytes, encoding: str | None) -> Any:
             return printed
         if starts_as_literal(text):
             raise
+        _refuse_known(data)
         _refuse_known(text.encode(errors="replace"))
         raise SourceError(f"treeviz finds no tree here; {_READS}") from error
 

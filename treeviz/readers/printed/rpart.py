@@ -30,9 +30,13 @@ from treeviz.util.columns import Array, Coded
 from treeviz.util.errors import SourceError
 
 _NUMBERED = re.compile(r"(\d{1,10})\)\s(.+?)(\s\*)?")
-_FIGURES = rf"\s+(?P<count>\d+)\s+(?P<loss>{NUMBER})\s+"
-_OF_CLASS = re.compile(rf"(?P<test>.+?){_FIGURES}(?P<answer>.+?)\s+\((?P<shares>[\s\d.e+-]+)\)")
-_OF_NUMBER = re.compile(rf"(?P<test>.+?){_FIGURES}(?P<answer>{NUMBER})")
+_FIGURES = rf"\s+(?P<count>[1-9]\d*)\s+(?P<loss>{NUMBER})\s+"
+_ANSWER = rf"(?:(?P<mean>{NUMBER})|(?P<answer>\S.*?)\s+\((?P<shares>[\s\d.e+-]+)\))"
+# Levels and labels may hold numbers. Those in doubt go to the level, unless the root shows better.
+_LINES = [
+    re.compile(rf"(?P<test>root|[^=]+?(?:<|>=)\s*{THRESHOLD}|[^=<]+={levels}){_FIGURES}{_ANSWER}")
+    for levels in (r".*\S", r".*?\S")
+]
 _COMPARES = re.compile(rf"([^=]+?)\s*(<|>=)\s*({THRESHOLD})")
 
 
@@ -49,33 +53,42 @@ class _Line(NamedTuple):
 
 def read(text: str) -> Model | None:
     trees: list[list[_Line]] = []
+    pattern = _LINES[0]
     for number, line in numbered_lines(text):
         numbered = _NUMBERED.fullmatch(line)
-        found = numbered and (_OF_CLASS.fullmatch(numbered[2]) or _OF_NUMBER.fullmatch(numbered[2]))
-        if numbered and found:
-            trees += [[]] * (numbered[1] == "1" and found["test"] == "root")
-            shares = found.groupdict().get("shares", "").split()
-            figures = float(found["count"]), found["loss"], found["answer"], shares
-            for lines in trees[-1:]:
-                lines.append(
-                    _Line(number, int(numbered[1]), bool(numbered[3]), found["test"], *figures)
-                )
+        found = numbered and pattern.fullmatch(numbered[2])
+        if not (numbered and found):
+            continue
+        answer, shares = found["answer"] or found["mean"], (found["shares"] or "").split()
+        if numbered[1] == "1" and found["test"] == "root":
+            trees.append([])
+            pattern = _LINES[bool(re.match(rf"{NUMBER}\s", answer))]
+        figures = float(found["count"]), found["loss"], answer, shares
+        for lines in trees[-1:]:
+            lines.append(
+                _Line(number, int(numbered[1]), bool(numbered[3]), found["test"], *figures)
+            )
     return separate_trees(list(map(_tree, trees))) if trees else None
 
 
 def _tree(lines: list[_Line]) -> TreeData:
     """The children of node n are 2n and 2n + 1, so the indentation need not have survived."""
-    if len({len(line.shares) for line in lines}) > 1:
+    shares_are_numbers = all(re.fullmatch(NUMBER, text) for line in lines for text in line.shares)
+    if len({len(line.shares) for line in lines}) > 1 or not shares_are_numbers:
         raise damaged("its lines are not all alike")
     outline, count = Outline(lines[0].number), _digits(lines)
     answers = [line.answer for line in lines]
     labels = as_labels(answers) if lines[0].shares else list(map(float, answers))
+    rows: dict[int, float] = {}
     for line, label in zip(lines, labels):
         node = outline.root
         if line.id != 1:
             node = PrintedNode(line.number, *_test(line, count))
             outline.add(line.id.bit_length() - 1, node)
         node.id, node.prediction = line.id, label if line.is_leaf else None
+        rows[line.id] = line.rows
+        if line.rows + rows.get(line.id ^ 1, 0) > rows.get(line.id // 2, np.inf):
+            raise damaged("this node has more rows than its parent", line.number)
     for node, _ in preorder([outline.root]):
         if node.children and [divmod(c.id or 0, 2) for c in node.children] != [
             (node.id, 0),
@@ -143,6 +156,7 @@ def _with_figures(
     outcomes = replace(outcomes, values=values, classes=classes, support=rows)
     # Unless rows or classes were weighted, the loss is the number of rows of other classes.
     slack = 10.0 ** -places(text for line in lines for text in line.shares) + 1e-6
+    slack += 10.0 ** (1 - _digits(lines)) / 2
     is_counted = np.abs(1 - losses / rows - shares.max(axis=1)).max() <= slack
     if _classes(shares, labels) is None:
         return replace(outcomes, notes={"loss": losses.astype(object)})

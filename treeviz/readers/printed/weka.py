@@ -26,9 +26,10 @@ _HEADING = re.compile(r"(J48) (?:un)?pruned tree|(REPTree|RandomTree|Id3)")
 _SIZE = re.compile(r"Size of the tree\s*:\s*(\d+)")
 _CLASS = re.compile(r"[\d\s.]+\|\s+[a-z]+ = (.+)")  # a row of the confusion matrix
 _COUNTS = rf"\s\((?P<count>{NUMBER})(?:/(?P<errors>{NUMBER}))?\)(?:\s\[[\d./]+\])?"
-_TEST = r"(?P<guides>(?:\|\s*)*+)(?P<feature>.+?) (?P<operator><=|>=|<|>|=|!=) (?P<value>.+?)"
+_TEST = r"(?P<guides>(?:\|\s*)*+)(?>(?P<feature>.+?) (?P<operator><=|>=|<|>|=|!=) )(?P<value>.+?)"
 _LINE = re.compile(rf"(?:{_TEST})?(?P<gap> )?: (?P<label>.+?){_COUNTS}")
 _LINE_WITHOUT_COUNTS = re.compile(rf"{_TEST}(?:: (?P<label>.+))?")
+_LONGEST_LINE = 2_000  # any text is tried as Weka's, and a longer line would be slow to rule out
 _TOLERANCE = 1e-6  # before 3.7, Weka takes values this close for equal
 
 
@@ -37,11 +38,11 @@ class _Printed:
     learner: str
     outline: Outline
     size: int | None = None
-    is_followed: bool = False  # by other text, so that nothing was cut from its end
+    is_followed: bool = False  # by a blank line and more text, so that nothing was cut from its end
 
 
 def read(text: str) -> Model | None:
-    lines = list(numbered_lines(text))
+    lines = [entry for entry in numbered_lines(text) if len(entry[1]) < _LONGEST_LINE]
     has_counts = any(found and found["feature"] for found in (_LINE.fullmatch(t) for _, t in lines))
     if not has_counts and not any(_HEADING.fullmatch(line) for _, line in lines):
         return None
@@ -61,7 +62,7 @@ def _printed_trees(lines: list[tuple[int, str]]) -> Iterator[_Printed]:
         if any(fields.get("count") or (learner == "Id3" and fields["label"]) for _, fields in run):
             if printed:
                 yield printed
-            printed = _Printed(learner, _outline(run, learner), is_followed=bool(line))
+            printed = _Printed(learner, _outline(run, learner), is_followed=number > run[-1][0] + 1)
             learner = ""
         run = []
         if heading := _HEADING.fullmatch(line):
