@@ -140,4 +140,4 @@ def _tuple(options: SideOptions, width: int, node: Any) -> Split | Leaf:
         3: ("question", "yes", "no") if _asks(node[0]) else ("feature", "left", "right"),
         4: ("feature", "threshold", "left", "right"),
     }[width]
-    return record_split(Record(dict(zip(keys, node))), options, False)
+    return _record(options, False, False, dict(zip(keys, node)))

@@ -63,7 +63,7 @@ def record_split(record: Record, options: SideOptions, by_name: bool) -> Split:
     elif isinstance(many, Mapping):
         split = _keyed(test, many, record.take(Role.DEFAULT))
     else:
-        name, blanks = str(single_value(test.subject, "a name")), [Branch()] * len(many)
+        name, blanks = str(test.subject), [Branch()] * len(many)
         split = Split(Dialect.D3, name, blanks, many, range(len(many)), Sides.NOTHING)
     record.read |= {*record.keys(Role.LABEL), *record.keys(Role.COUNTS)}
     return split._replace(notes=side_notes(record))
@@ -102,15 +102,18 @@ def _by_edge(items: Sequence[Any]) -> dict[Any, Any] | None:
 def _test(record: Record, is_two_sided: bool) -> _Test:
     if not record.has(Role.FEATURE) and (inner := fields_of(record.peek(Role.QUESTION))):
         record.take(Role.QUESTION)
-        return _test(Record(inner), is_two_sided)
+        record = Record(inner)
     if not record.has(Role.FEATURE):
         subject = record.take(Role.QUESTION, Role.NAME, Role.LABEL, Role.VALUE)
         if subject is None:
             raise Malformed("the split has no 'feature'")
-        return _Test(subject, record.take(Role.THRESHOLD))
-    convention, feature = convention_of(record), record.take(Role.FEATURE)
+        return _Test(single_value(subject, "a question"), record.take(Role.THRESHOLD))
+    convention, feature = (
+        convention_of(record),
+        single_value(record.take(Role.FEATURE), "a feature"),
+    )
     value = record.take(Role.THRESHOLD, *[Role.VALUE] * is_two_sided)
-    operator = record.take(Role.OPERATOR)
+    operator = single_value(record.take(Role.OPERATOR), "an operator")
     if operator is not None and operator not in (*OPERATORS, *_EQUALS, *_DIFFERS):
         raise Malformed(f"the operator {quoted(operator)} is not one of <=, <, >, >=, == and !=")
     return _Test(feature, value, operator, convention)
