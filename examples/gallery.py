@@ -1,5 +1,7 @@
 """Redraws docs/gallery.md and its pictures. Needs scikit-learn, pandas and XGBoost."""
 
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz
 from xgboost import XGBClassifier
 
 import treeviz
@@ -132,6 +134,25 @@ def entries() -> dict[str, tuple[str, Any, dict[str, Any]]]:
     }
 
 
+def redrawn(folder: Path) -> list[str]:
+    """A scikit-learn graph on a slide as Graphviz draws it, and as treeviz does from that file."""
+    data = datasets.load_breast_cancer()
+    model = DecisionTreeClassifier(max_depth=5, random_state=0).fit(data.data, data.target)
+    names = {"feature_names": data.feature_names, "class_names": data.target_names}
+    graph = export_graphviz(model, filled=True, **names)
+    if shutil.which("dot"):
+        command = ["dot", "-Tpng", "-Gsize=13.33,7.5", "-Gdpi=150", "-o", folder / "dot-before.png"]
+        subprocess.run(list(map(str, command)), input=graph.encode(), check=True)
+    treeviz.save(graph, folder / "dot-after.png", size="slide")
+    return [
+        "## A scikit-learn graph, redrawn",
+        "The file `tree.dot` from `export_graphviz`, as Graphviz fits it on a slide:",
+        "![The graph as Graphviz draws it](gallery/dot-before.png)",
+        "`treeviz draw tree.dot -o slide.png --size slide`",
+        "![The same file as treeviz draws it](gallery/dot-after.png)",
+    ]
+
+
 def main(docs: Path) -> None:
     (docs / "gallery").mkdir(parents=True, exist_ok=True)
     page = ["# Gallery", "`python examples/gallery.py` redraws this page.", CREDITS]
@@ -145,6 +166,7 @@ def main(docs: Path) -> None:
             f"`{shown}`" if shown else "No options.",
             f"![{title}](gallery/{name}.png)",
         ]
+    page += redrawn(docs / "gallery")
     (docs / "gallery.md").write_text("\n\n".join(page) + "\n", "utf-8")
 
 

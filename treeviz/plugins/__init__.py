@@ -1,7 +1,7 @@
 """The plugin API: all that a backend or a reader may import. See docs/plugins.md."""
 
 from treeviz.layout.placement import Connectors, Direction, Packing
-from treeviz.model.branches import Branch, Comparison, Limit
+from treeviz.model.branches import Branch, Comparison, Doubt, Limit
 from treeviz.model.builder import TreeBuilder
 from treeviz.model.schema import Precision
 from treeviz.model.sources import FileContent, Model, Wrapper
@@ -42,6 +42,7 @@ __all__ = [
     "Diagram",
     "Direction",
     "Dots",
+    "Doubt",
     "EdgeStyle",
     "FileContent",
     "Flush",

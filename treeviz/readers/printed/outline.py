@@ -79,8 +79,9 @@ def damaged(problem: str, line: int | None = None) -> SourceError:
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Those that hold something, without the marks that knitr and reprex put before output."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", text.replace("\xa0", " ")), 1):
+    """Those that hold something, without colours or the marks of knitr and reprex."""
+    plain = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\xa0", " ")
+    for number, line in enumerate(re.split(r"\r\n?|\n", plain), 1):
         line = line.strip()
         if line := line[2:].lstrip() if line.startswith(("##", "#>")) else line:
             yield number, line

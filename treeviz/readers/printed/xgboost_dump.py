@@ -56,7 +56,7 @@ def read_list(dumps: Any) -> Model:
         if isinstance(dumps[0], str) and not dumps[0].lstrip().startswith("{"):
             return read("\n".join(dumps)) or _model([[]])
         return _model([[*_flat(json.loads(d) if isinstance(d, str) else d)] for d in dumps])
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
         raise SourceError("this XGBoost dump is damaged; dump the model again") from None
 
 
