@@ -8,7 +8,7 @@ from treeviz.analysis.figures import Figures
 from treeviz.model.outcomes import SupportKind
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
-from treeviz.util.text import clean
+from treeviz.util.text import clean, isolated
 from treeviz.wording.numbers import formatted, percents
 from treeviz.wording.voice import UNICODE_VOICE, Voice
 
@@ -58,7 +58,7 @@ def full_counts(figures: Figures, nodes: Array, opening: Coded[str], voice: Voic
     texts, shares = opening.array(), figures.shares(nodes)
     if shares is None:
         return texts
-    names = objects(list(map(clean, figures.facts.class_labels)))
+    names = objects([isolated(clean(label)) for label in figures.facts.class_labels])
     lead = voice.say(", weighted: ") if figures.is_weighted else ": "
     largest_first = np.argsort(-shares, axis=1, kind="stable")[:, :_CLASSES_TOLD]
     for rank, chosen in enumerate(largest_first.T):

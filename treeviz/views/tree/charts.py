@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from treeviz.wording.voice import Voice
 _BINS = 18
 _DOTS = 160
 _CATEGORIES = 5
-_LONGEST_NAME = 16
+_LONGEST_NAME, _KEPT_START = 16, 5
 _NO_DOTS = np.zeros((0, 2))
 _LEAST_HEIGHT = 0.035  # one row among thousands still shows
 _MISSING, _UNSEEN = -2, -1  # stand among a feature's category codes
@@ -175,7 +176,7 @@ class ChartMaker:
         if len(kept) > _CATEGORIES:
             kept = np.sort(np.lexsort((-counts, ~is_rows))[: _CATEGORIES - 1])
         kept = kept[np.argsort(present[kept] < 0, kind="stable")]  # missing and unseen come last
-        names = list(map(name, present[kept].tolist()))
+        names = _shortened(list(map(name, present[kept].tolist())))
         names += [self.voice.say("others")] * (len(kept) < len(present))
         position = np.full(len(present), len(kept))
         position[kept] = np.arange(len(kept))
@@ -192,8 +193,26 @@ class ChartMaker:
 def _bar_name(feature: Feature, voice: Voice, code: int) -> str:
     if code in (_MISSING, _UNSEEN):
         return absence(voice) if code == _MISSING else voice.say("unseen")
-    name = category_name(feature, code, voice).replace("\n", " ")
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return category_name(feature, code, voice).replace("\n", " ")
+
+
+def _shortened(names: list[str]) -> list[str]:
+    """Names that start alike lose some of that start, and keep the part that tells them apart."""
+
+    def clipped(text: str, length: int) -> str:
+        return text if len(text) <= length else text[: length - 1] + "…"
+
+    texts = [clipped(name, _LONGEST_NAME) for name in names]
+    for text in {text for text in texts if texts.count(text) > 1 and text.endswith("…")}:
+        alike = [at for at, own in enumerate(texts) if own == text]
+        letters = zip(*(names[at] for at in alike))
+        shared = "".join(own[0] for own in takewhile(lambda own: len(set(own)) == 1, letters))
+        last_word = shared.rfind(" ", max(len(shared) - _KEPT_START, _KEPT_START)) + 1
+        rests = [names[at][last_word or len(shared) :] for at in alike]
+        ends = _shortened(rests) if len(set(rests)) > 1 else rests
+        for at, end in zip(alike, ends):
+            texts[at] = f"{shared[:_KEPT_START].rstrip()}…{end}"
+    return texts
 
 
 def _means(dots: Array, thresholds: Array, color: str) -> Bars:
