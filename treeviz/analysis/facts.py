@@ -24,10 +24,11 @@ class Facts:
     row_number: int | None = None  # its position in the data, if that is where it came from
     verdict: "Answers | TreevizError | None" = None  # of the whole model, on the row
     changes: "Changes | None" = None  # from or to the tree that it is shown beside
+    unmarked_row: RoutedRows | None = None  # the words must hold for it, but nothing points it out
 
     @property
     def shown_rows(self) -> list[RoutedRows]:
-        return [rows for rows in (self.row, self.data) if rows]
+        return [rows for rows in (self.row, self.unmarked_row, self.data) if rows]
 
     @cached_property
     def path(self) -> Array:

@@ -51,6 +51,10 @@ class FoldedTree(NamedTuple):
         """The positions of the nodes of these kinds."""
         return np.flatnonzero(_among(kinds).take(self.kind))
 
+    def each_folded(self) -> "FoldedTree":
+        """The same nodes, with every split as it would be if it alone were folded."""
+        return self._replace(kind=np.where(self.kind == NodeKind.SPLIT, NodeKind.FOLDED, self.kind))
+
 
 class _Queue(NamedTuple):
     """The order in which nodes are shown as the room grows."""
@@ -213,8 +217,6 @@ def node_scores(data: RoutedRows, folded: FoldedTree, shown: Array) -> Array:
     """Accuracy or error at each node. A folded one is judged by what it shows."""
     means = data.mean_scores(folded.nodes)
     at = folded.where(NodeKind.FOLDED)
-    at = at[~np.isnan(shown[at])]
-    if len(at):
-        above = np.searchsorted(folded.nodes, data.routed.nodes, "right") - 1
-        means[at] = data.mean_scores(folded.nodes[at], shown[above])
+    for own in at[~np.isnan(shown[at])].tolist():
+        means[own] = data.score_of(int(folded.nodes[own]), shown[own])
     return means

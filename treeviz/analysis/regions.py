@@ -18,21 +18,25 @@ def walk_regions(
     nodes: Array,
     describe: Callable[[int, Predicate], T],
     predicates: EdgePredicates | None = None,
+    subjects: Array | None = None,
 ) -> Iterator[Mapping[int, T]]:
     """Each node's region, with every predicate in the form that `describe` gives it.
 
     `nodes` start at the root, are in preorder and hold all their ancestors. A step down changes one
     predicate, so only that one is described, and the same mapping is yielded each time.
     `predicates` are those of the edges, if more is known of them than the tree says.
+    `subjects` has a key for each edge in place of its feature; only edges of one key are merged.
     """
     edges = nodes[1:]
     region: Region = {}
     described: dict[int, T] = {}
     trail: list[tuple[int, tuple[Predicate, T] | None]] = []  # what each step down replaced
     yield described
-    for depth, feature, predicate in zip(
+    features = tree.edge_feature[edges]
+    for depth, feature, key, predicate in zip(
         tree.shape.depth[edges].tolist(),
-        tree.edge_feature[edges].tolist(),
+        features.tolist(),
+        (features if subjects is None else subjects).tolist(),
         predicates or edge_predicates(tree, edges),
     ):
         while len(trail) >= depth:
@@ -41,10 +45,10 @@ def walk_regions(
                 del region[changed], described[changed]
             else:
                 region[changed], described[changed] = before
-        if feature in region:
-            trail.append((feature, (region[feature], described[feature])))
-            predicate = region[feature].meet(predicate)
+        if key in region:
+            trail.append((key, (region[key], described[key])))
+            predicate = region[key].meet(predicate)
         else:
-            trail.append((feature, None))
-        region[feature], described[feature] = predicate, describe(feature, predicate)
+            trail.append((key, None))
+        region[key], described[key] = predicate, describe(feature, predicate)
         yield described

@@ -56,15 +56,22 @@ class RoutedRows:
         codes = range(len(self.target.classes))
         return np.column_stack([self.totals(nodes, self.target.values == code) for code in codes])
 
-    def mean_scores(self, nodes: Array, predicted: Array | None = None) -> Array:
+    def mean_scores(self, nodes: Array) -> Array:
         """The tree's accuracy or mean absolute error under each node; NaN where it has none."""
         if self.target is None or not self.routed.tree.outcomes.kind.is_prediction:
             return np.full(len(nodes), np.nan)
-        if predicted is None:
-            tree = self.routed.tree
-            at_leaves = np.where(tree.has_answer, tree.outcomes.values[:, 0], np.nan)
-            predicted = at_leaves[self.routed.nodes]
+        tree = self.routed.tree
+        predicted = np.where(tree.has_answer, tree.outcomes.values[:, 0], np.nan)[self.routed.nodes]
         return self.mean_of(nodes, self.target.scores(predicted))
+
+    def score_of(self, node: int, predicted: float) -> float:
+        """The same, if the tree gave all of the node's rows one answer."""
+        if self.target is None or not self.routed.tree.outcomes.kind.is_prediction:
+            return np.nan
+        own = self.target._replace(values=self.target.values[self.at(node)])
+        scores = own.scores(np.array(predicted))
+        known = scores[~np.isnan(scores)]
+        return float(known.mean()) if len(known) else np.nan
 
     def mean_of(self, nodes: Array, values: Array) -> Array:
         """Under each node, over the rows whose value is not NaN."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from treeviz.plugins.job import View
 from treeviz.tables.options import TableOptions
 from treeviz.util.text import encodable
 from treeviz.views.options import Options
-from treeviz.views.tree.view import TreeView
+from treeviz.views.tree.view import Members, TreeView
 from treeviz.views.voices import check_format_names
 
 if TYPE_CHECKING:
@@ -69,11 +69,15 @@ def produce(
             facts = [_facts(each, honoured, shown_data, None) for each in trees]
             view = ComparedView(facts, _file_names(source, honoured.compare), honoured)
         else:
-            view = TreeView.of(
-                _facts(tree(), honoured, shown_data, whole if is_whole else None), honoured
-            )
+            own = _facts(tree(), honoured, shown_data, whole if is_whole else None)
+            members = Members(whole, partial(_member_facts, model, honoured, shown_data))
+            view = TreeView.of(own, honoured, members if is_whole else None)
         results.append(paint(backend, view, output, honoured))
     return results
+
+
+def _member_facts(model: Model, options: Options, data: Any, index: int) -> Facts:
+    return _facts(model.tree(index), replace(options, row=None, path_only=None), data, None)
 
 
 def _of_one(tree: TreeData) -> Model:

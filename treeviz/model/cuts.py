@@ -1,8 +1,10 @@
 """Each library's comparison, with its rounding, restated as an exact test of a float64."""
 
+import math
+
 import numpy as np
 
-from treeviz.model.branches import ties_go_high
+from treeviz.model.branches import Comparison, ties_go_high
 from treeviz.model.schema import Precision
 from treeviz.util.columns import Array
 
@@ -19,6 +21,13 @@ def cuts(comparison: Array, threshold: Array, precision: Precision) -> Array:
         edge = np.where(cut >= 0, LIGHTGBM_ZERO, np.nextafter(-LIGHTGBM_ZERO, -1))
         return np.where(np.abs(cut) <= LIGHTGBM_ZERO, edge, cut)
     return cut
+
+
+def read_as(number: float, precision: Precision) -> tuple[float, float]:
+    """The least and the most float64 that a model takes for this number."""
+    sides = np.array([Comparison.BELOW, Comparison.AT_MOST])
+    under, top = cuts(sides, np.full(2, number), precision).tolist()
+    return math.nextafter(under, math.inf), top
 
 
 def last_as_float32(cut: Array) -> Array:

@@ -1,5 +1,7 @@
 """The plugin API: all that a backend or a reader may import. See docs/plugins.md."""
 
+from typing import TYPE_CHECKING
+
 from treeviz.layout.placement import Connectors, Direction, Packing
 from treeviz.model.branches import Branch, Comparison, Doubt, Limit
 from treeviz.model.builder import TreeBuilder
@@ -22,6 +24,12 @@ from treeviz.views.tree.diagram import Diagram, Node
 from treeviz.views.tree.flatten import edge_paint, flatten
 from treeviz.views.tree.placed import Arrowheads, TreeLayout, arrow_length
 from treeviz.views.tree.styles import BoxStyle, EdgeStyle
+
+if TYPE_CHECKING:  # for annotations alone, since few backends need them and they are slow to import
+    from treeviz.views.exploring.exploration import Exploration as Exploration
+    from treeviz.views.exploring.exploration import Scoring as Scoring
+    from treeviz.views.exploring.trees import OpenableTree as OpenableTree
+    from treeviz.views.exploring.trials import Trial as Trial
 
 __all__ = [
     "CONTENT",

@@ -1,6 +1,6 @@
 """What a backend is handed: a format, its options, and the picture at the stage that it needs."""
 
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from treeviz.scene.canvas import CanvasLimit, Page
 from treeviz.scene.rulers import Ruler
@@ -10,6 +10,9 @@ from treeviz.views.options import Options
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.placed import TreeLayout
 from treeviz.views.tree.view import TreeView
+
+if TYPE_CHECKING:
+    from treeviz.views.exploring.exploration import Exploration
 
 
 class Stream(NamedTuple):
@@ -56,6 +59,12 @@ class Job:
     ) -> TreeLayout:
         """The Diagram with our positions. Without `marks`, no room is left for bars and charts."""
         return self._tree_view.layout(ruler or Ruler(), marks, room, ascii_only)
+
+    def exploration(self) -> "Exploration":
+        """All that an interactive page needs: every node both open and folded, and the routing."""
+        from treeviz.views.exploring.exploration import explore  # only a page needs it
+
+        return explore(self._tree_view)
 
     def scene(
         self,

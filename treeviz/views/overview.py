@@ -43,6 +43,14 @@ def overview_view(model: EnsembleData, options: Options, in_cells: bool) -> Shee
     return SheetView(make, _N_FEATURES_IN_CELLS if in_cells else _N_FEATURES, options)
 
 
+def features_view(overview: Overview, options: Options) -> SheetView:
+    """Without the trees, for a page that lists them itself."""
+    theme, voice = THEMES[options.theme or "default"], voice_for(options)
+    return SheetView(
+        partial(_sheet, overview._replace(trees=[]), theme, voice), _N_FEATURES, options
+    )
+
+
 def _sheet(overview: Overview, theme: Theme, voice: Voice, n_features: int) -> Sheet:
     model, say, grids, keys = overview.model, voice.say, [], []
     if overview.features:

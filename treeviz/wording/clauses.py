@@ -147,11 +147,11 @@ def shown_wording(
 
 
 def shown_clauses(
-    facts: Facts, nodes: Array, voice: Voice, exact: bool
+    facts: Facts, nodes: Array, voice: Voice, exact: bool, subjects: Array | None = None
 ) -> Iterator[Mapping[int, str]]:
     """Each node's region. Without `exact`, thresholds are as short as those on edges."""
     wording, predicates = shown_wording(facts, nodes, voice, exact)
-    return walk_regions(facts.tree, nodes, wording.clause, predicates)
+    return walk_regions(facts.tree, nodes, wording.clause, predicates, subjects)
 
 
 def way_to(facts: Facts, node: int, voice: Voice) -> str:

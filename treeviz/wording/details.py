@@ -100,6 +100,10 @@ class DetailWording:
         scores = self._scores(everyone) if self.figures.data else None
         return self._together([counts, scores]).map(", ".join)
 
+    def summaries(self) -> Coded[str]:
+        """Those counts, after the mean at a split."""
+        return self._together([self._means(self.is_split), self.counts()]).map(", ".join)
+
     def _together(self, columns: Sequence[Coded[str] | None]) -> Coded[Phrases]:
         found: Coded[Phrases] = Coded.filled((), len(self.nodes))
         for column in filter(None, columns):

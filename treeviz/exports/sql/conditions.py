@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from treeviz.exports.sql.dialects import Dialect, are_mixed
-from treeviz.model.branches import Comparison
-from treeviz.model.cuts import cuts
+from treeviz.model.cuts import read_as
 from treeviz.model.predicates import Interval, NoneOf, OneOf, Predicate, parts_of
 from treeviz.model.schema import Coding, Feature
 from treeviz.model.tree import TreeData
@@ -84,9 +83,9 @@ class ColumnTests:
 
     def _reads_as(self, marker: float) -> str:
         """After the model's own rounding."""
-        sides = np.array([Comparison.BELOW, Comparison.AT_MOST])
-        under, top = cuts(sides, np.full(2, marker), self.tree.inputs.precision).tolist()
-        return self._between(self._plain_number, Interval(math.nextafter(under, math.inf), top))
+        return self._between(
+            self._plain_number, Interval(*read_as(marker, self.tree.inputs.precision))
+        )
 
     @cached_property
     def refused(self) -> str:

@@ -15,6 +15,8 @@ from treeviz.wording.counts import full_counts
 from treeviz.wording.details import DetailWording
 from treeviz.wording.nodes import feature_texts
 
+_MOST_MERGED = 100
+
 
 class RuleParts(NamedTuple):
     """A node's rule is `start`, then the last `clause` for each `feature` on the way to it."""
@@ -54,8 +56,14 @@ class Extras(NamedTuple):
     def rule_parts(self) -> RuleParts:
         tree, shown = self.facts.tree, self.folded.nodes
         above = tree.shape.path(int(shown[0]))[:-1]
-        nodes, features = np.append(above, shown), tree.edge_feature[shown]
-        regions = shown_clauses(self.facts, nodes, self.details.voice, exact=True)
+        nodes = np.append(above, shown)
+        # A long list that grew at each step down would take room by the square of its length.
+        is_long = np.array([len(f.categories) > _MOST_MERGED for f in tree.features] + [False])
+        subjects = tree.edge_feature[nodes]
+        apart = is_long[subjects] & ~tree.branches.compares[nodes] & (tree.depth > _MOST_MERGED)
+        subjects = np.where(apart, len(tree.features) + nodes, subjects)
+        regions = shown_clauses(self.facts, nodes, self.details.voice, True, subjects[1:])
+        features = subjects[len(above) :]
         start = list(next(islice(regions, len(above), None)).values())
         clauses = objects(["", *map(getitem, regions, features[1:].tolist())])
         clauses[self.folded.where(NodeKind.REST)] = ""

@@ -24,7 +24,7 @@ from treeviz.views.tree.measure import CELLS, COMPACT, ROOMY, WRAP, Measured, Sp
 from treeviz.views.tree.placed import PlacedCaption, TreeLayout, arrow_length
 
 _MARGIN = 1.0  # ems
-_CAPTION_ROOM = 38.0  # captions may be this wide, however narrow the tree
+CAPTION_ROOM = 38.0  # captions may be this wide, however narrow the tree
 _MOST_ADDED_LENGTH, _LEAST_SLOPE = 12.0, 0.3  # of straight edges
 LEGEND_SIZE = 0.85  # of the tree's text
 
@@ -52,7 +52,7 @@ class Placer:
         if self.ruler.cells:
             columns = np.ceil(width) + 1
             return TreeLayout(columns, height, 1, arrangement, measured, placement, (0, 0), ())
-        above, below = self.captions(diagram, max(width, _CAPTION_ROOM))
+        above, below = self.captions(diagram, max(width, CAPTION_ROOM))
         inner, em = max(width, above.width, below.width), options.font_size or NATURAL_TEXT
         top = _MARGIN + above.height
         bottom = top + height + 0.5 * bool(below.height)

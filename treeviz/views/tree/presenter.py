@@ -36,6 +36,7 @@ class Look(NamedTuple):
     why_folded: str = ""
     level: int = 0  # of detail, from the fullest
     whole_tests: bool = False  # each edge names its feature, in place of the split above it
+    each_folded: bool = False  # every split looks folded, though the nodes under it are there
 
 
 class _Worded(NamedTuple):
@@ -68,7 +69,10 @@ class Presenter:
 
     def diagram(self, voice: Voice, look: Look) -> Diagram:
         facts, tree, styler = self.facts, self.facts.tree, self.styler
-        worded, details = self._worded(voice, look.budget), self.levels[look.level]
+        worded, details = (
+            self._worded(voice, look.budget, look.each_folded),
+            self.levels[look.level],
+        )
         folded, words, edges, wording, _ = worded
         (phrases, detail), heading, note = wording.words(details), words.heading, words.note
         subject = Coded.filled("", len(folded.nodes))
@@ -128,8 +132,20 @@ class Presenter:
             extras=Extras(facts, self.folding, folded, edge, wording),
         )
 
-    def _word(self, voice: Voice, budget: int | None) -> _Worded:
-        facts, folded = self.facts, self.folding.to(budget)
+    def joints(self, voice: Voice) -> Coded[str]:
+        """For each node, what stands between a feature's name and its edge's words."""
+        joint = self._worded(voice, None, False).edges.joint
+        return Coded.filled("", len(joint) + 1).put(np.arange(1, len(joint) + 1), joint).merged()
+
+    def _word(self, voice: Voice, budget: int | None, each_folded: bool) -> _Worded:
+        facts = self.facts
+        if each_folded:
+            opened = self._worded(voice, budget, False)
+            folded = opened.folded.each_folded()
+            words = node_words(facts, folded, voice)
+            details = DetailWording(self.figures, folded, words.values, voice)
+            return _Worded(folded, words, opened.edges, details, dict)
+        folded = self.folding.to(budget)
         words = node_words(facts, folded, voice)
         observed = observe_edges(facts.tree, folded.nodes[1:], facts.shown_rows, bool(facts.data))
         edges = edge_labels(observed, voice)

@@ -1,6 +1,8 @@
 """The tree view: a Diagram, then its layout at the size that is asked for, then a flat Scene."""
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.figures import Figures
@@ -18,23 +20,40 @@ from treeviz.views.tree.placing import Placer
 from treeviz.views.tree.presenter import Look, Presenter
 from treeviz.views.voices import voice_for
 
+if TYPE_CHECKING:
+    from treeviz.model.ensemble import EnsembleData
+
 _LARGEST_WITH_CHARTS = 13.0  # points; beyond this, room is better spent on the charts
 
 
+class Members(NamedTuple):
+    """The whole model that a tree was taken from, for a backend that can show all of it."""
+
+    model: "Callable[[], EnsembleData]"
+    facts: Callable[[int], Facts]  # of each tree, with the data
+
+
 class TreeView:
-    def __init__(self, figures: Figures, palette: Palette, options: Options) -> None:
+    def __init__(
+        self, figures: Figures, palette: Palette, options: Options, members: Members | None = None
+    ) -> None:
+        self.members = members
         self.options, self.presenter = options, Presenter(figures, palette, options)
         self._voice = cache(partial(voice_for, options))
         self._diagram = cache(self.presenter.diagram)
 
     @staticmethod
-    def of(facts: Facts, options: Options) -> "TreeView":
+    def of(facts: Facts, options: Options, members: Members | None = None) -> "TreeView":
         figures = Figures(facts, options.event)
         palette = Palette([figures], THEMES[options.theme or "default"], options.class_colors)
-        return TreeView(figures, palette, options)
+        return TreeView(figures, palette, options, members)
 
     def diagram(self, ascii_only: bool = False, whole_tests: bool = False) -> Diagram:
         return self._diagram(self._voice(ascii_only), Look(whole_tests=whole_tests))
+
+    def folded_diagram(self, whole_tests: bool) -> Diagram:
+        """Every split as it looks when it is folded."""
+        return self._diagram(self._voice(False), Look(whole_tests=whole_tests, each_folded=True))
 
     def layout(
         self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None, ascii_only: bool

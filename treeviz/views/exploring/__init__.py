@@ -1,0 +1,1 @@
+"""What an interactive page needs to fold, search and route without Python."""
