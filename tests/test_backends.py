@@ -1,5 +1,7 @@
 """What each backend writes, read back through real `dot`, a PDF reader and an XML parser."""
 
+import base64
+import html
 import io
 import json
 import re
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import unicodedata
 import xml.etree.ElementTree as ET
+import zlib
 
 import matplotlib
 import numpy as np
@@ -77,11 +80,16 @@ def test_labels_come_out_as_typed(reader):
         assert sum(map(shown.count, forms)) >= 3, label
 
 
+def unpacked(page):
+    data = re.search(r'id="data"[^>]*>([^<]*)', page)[1]
+    return html.unescape(zlib.decompress(base64.b64decode(data)).decode(errors="ignore"))
+
+
 @pytest.mark.parametrize(
     "backend", ["ascii", "matplotlib", pytest.param("graphviz", marks=needs_dot), "svg", "html"]
 )
 def test_built_in_backends_pass_the_plugin_check(backend):
-    check_backend(backend, {"ascii": str, "svg": svg_text}.get(backend))
+    check_backend(backend, {"ascii": str, "svg": svg_text, "html": unpacked}.get(backend))
 
 
 @pytest.mark.parametrize("format", ["txt", "dot", "svg"])

@@ -2,45 +2,38 @@
 
 import base64
 import hashlib
-import json
 import re
 from html import escape
 from importlib.resources import files
 
-from treeviz.plugins import Diagram, Job
+from treeviz.plugins import Job
+from treeviz_backends.html.packing import packed
 from treeviz_backends.html.payload import payload
+from treeviz_backends.svg import document
 from treeviz_backends.svg.elements import root_attributes
 
+# First those that know nothing of the page, and then those that show the state and change it.
 _SCRIPTS = (
-    "model.js",
-    "squeeze.js",
-    "layout.js",
-    "canvas.js",
-    "camera.js",
-    "search.js",
-    "panel.js",
-    "main.js",
+    *("unpack", "tree", "squeeze", "layout", "camera", "search", "view", "routing", "scoring"),
+    *("state", "dom", "markup", "canvas", "panel", "form", "chrome", "gestures", "main"),
 )
 
 
 def draw(job: Job) -> str:
-    layout = job.layout()
-    diagram, theme, package = layout.diagram, layout.diagram.theme, files(__package__)
-    script = "\n".join(
-        ['"use strict";', *(package.joinpath(name).read_text("utf-8") for name in _SCRIPTS)]
-    )
+    exploration, package = job.exploration(), files(__package__)
+    layout, model = exploration.members[0].tree.opened, exploration.model
+    diagram, theme = layout.diagram, layout.diagram.theme
+    parts = (package.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    script = "\n".join(['"use strict";', *parts])
     colors = {"page": theme.background, "ink": theme.ink, "muted": theme.muted, "line": theme.line}
     colors |= {"tint": theme.split_fill, "accent": theme.accent}
     fields = {
-        "title": escape(diagram.title or diagram.description),
+        "title": escape(diagram.title or (model.name if model else diagram.description)),
         "colors": "".join(f"--{name}:{color};" for name, color in colors.items()),
         "style": package.joinpath("page.css").read_text("utf-8"),
-        "subtitles": "".join(f"<p>{escape(text)}</p>" for text in diagram.subtitles),
-        "legend": _legend(diagram),
+        "overview": "".join(document(model.overview, job.options.font)) if model else "",
         "root": root_attributes(layout.font_size, job.options.font),
-        "data": json.dumps(
-            payload(layout, job.diagram()), ensure_ascii=False, separators=(",", ":")
-        ).replace("<", "\\u003c"),
+        "data": packed(payload(exploration)),
         "script": script,
         "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
@@ -49,11 +42,3 @@ def draw(job: Job) -> str:
         lambda slot: fields[slot[1]],
         package.joinpath("page.html").read_text("utf-8"),
     )
-
-
-def _legend(diagram: Diagram) -> str:
-    keys = []
-    for key in diagram.keys(marks=True):
-        swatches = "".join(f'<i style="background:{color}"></i>' for color in key.swatches)
-        keys.append(f"<li>{escape(key.before)} {swatches} {escape(key.text)}</li>")
-    return "".join(keys)

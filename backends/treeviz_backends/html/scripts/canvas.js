@@ -1,103 +1,127 @@
-/* Puts the visible nodes on the canvas, and saves them as a picture. */
-/* global placeNodes, badgeSize */
+/* Shows a View. Of a large tree it draws only what is near the screen, and no text too small to read. */
+/* global byId, edgesMarkup, nodeMarkup, pictureMarkup, trailMarkup */
 /* exported Canvas */
 
 const SVG = "http://www.w3.org/2000/svg";
+const ALWAYS_DRAWN = 200; // nodes
+const SMALLEST_TEXT = 4; // pixels
+const OFF_SCREEN_ROOM = 200; // pixels
+const LEAST_RING = 18; // pixels
+const FINGER = 44; // pixels
 
 class Canvas {
-  constructor(model, svg) {
-    this.model = model;
-    this.svg = svg;
-    this.groups = new Map();
-    this.spots = new Map();
+  constructor(svg) {
     const style = getComputedStyle(svg);
-    this.color = (name) => style.getPropertyValue(`--${name}`);
+    const names = ["page", "muted", "accent"];
+    this.colors = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
+    Object.assign(this, { svg, groups: new Map(), drawn: {} });
   }
 
-  /** Only what has changed is rebuilt; the rest is moved. */
-  render() {
-    const { model } = this;
-    const { spots, extent } = placeNodes(model, model.visible());
-    this.extent = extent;
-    this.spots = new Map(spots.map((spot) => [spot.node, spot]));
+  get size() {
+    const { width, height } = this.svg.getBoundingClientRect();
+    return [width, height];
+  }
+
+  draw(view) {
+    const { camera, tree } = view;
+    const all = [...view.spots.values()];
+    const isLarge = all.length > ALWAYS_DRAWN;
+    const isSketch = isLarge && camera.scale * tree.em < SMALLEST_TEXT;
+    const hasChanged = this.drawn.spots !== view.spots || this.drawn.rowPath !== view.rowPath;
+    const isNear = (spot) => spot.node === view.cursor || (!isSketch && camera.sees(spot.reach, OFF_SCREEN_ROOM));
+    const spots = isLarge ? all.filter(isNear) : all;
+    if (hasChanged || isSketch !== this.drawn.isSketch || view.hits !== this.drawn.hits || (isLarge && !isSketch)) {
+      byId("edges").innerHTML = isSketch ? this.sketch(view, all) : edgesMarkup(view, spots, this.colors.accent);
+    }
+    this.drawNodes(view, spots, hasChanged);
+    this.drawn = { spots: view.spots, rowPath: view.rowPath, hits: view.hits, isSketch };
+    byId("world").setAttribute("transform", `translate(${camera.offset}) scale(${camera.scale})`);
+    this.svg.style.setProperty("--finger", `${FINGER / 2 / camera.scale}px`);
+    this.svg.setAttribute("aria-activedescendant", `node-${view.cursor}`);
+    this.svg.classList.toggle("has-row", view.rowPath.length > 1);
+    this.svg.classList.toggle("has-panel", view.showsPanel);
+    this.svg.classList.toggle("cursor-is-away", !camera.sees(view.box(view.cursor)));
+    this.drawRing(camera.onScreen(view.box(view.cursor)));
+  }
+
+  /** In pixels, so that it marks the cursor however small the node is. */
+  drawRing([left, top, right, bottom]) {
+    const [width, height] = [right - left, bottom - top].map((side) => Math.max(side + 9, LEAST_RING));
+    const place = { x: (left + right - width) / 2, y: (top + bottom - height) / 2, width, height };
+    for (const [name, value] of Object.entries(place)) byId("ring").setAttribute(name, value);
+  }
+
+  /** Lines and dots whose widths do not shrink with the tree. */
+  sketch(view, spots) {
+    const among = (nodes) => nodes.map((node) => view.spots.get(node)).filter(Boolean);
+    const lines = (own) => own.map(({ edge }) => (edge ? `M${edge.join(" ")}` : "")).join("");
+    const dots = (own) => own.map(({ box }) => `M${box}h0.01`).join("");
+    const layers = { lines: lines(spots), dots: dots(spots), trail: lines(among(view.rowPath)), hits: dots(among(view.hits)) };
+    return Object.entries(layers).map(([name, data]) => `<path class="sketch sketch-${name}" d="${data}"/>`).join("");
+  }
+
+  drawNodes(view, spots, hasChanged) {
+    const [wanted, hits, onPath] = [spots.map((spot) => spot.node), view.hits, view.rowPath].map((nodes) => new Set(nodes));
     for (const [node, group] of this.groups) {
-      if (!this.spots.has(node)) {
+      if (hasChanged || !wanted.has(node)) {
         group.remove();
         this.groups.delete(node);
       }
     }
-    const [lines, tips] = [model.edgeStyles.map(() => ""), model.edgeStyles.map(() => "")];
-    for (const { node, box, label, edge } of spots) {
-      const group = this.groups.get(node) ?? this.build(node);
-      group.setAttribute("transform", `translate(${box})`);
-      group.querySelector(".label").setAttribute("transform", `translate(${label[0] - box[0]} ${label[1] - box[1]})`);
-      if (model.size[node] > 1) this.showFold(node, group);
-      if (edge) {
-        const style = model.edgeStyle[node];
-        const { arrow } = model.edgeStyles[style];
-        const [[x, y], [tipX, tipY]] = edge.slice(4);
-        const angle = Math.atan2(y - tipY, x - tipX);
-        const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-        const fromTip = ([back, aside]) => [tipX + back * cos - aside * sin, tipY + back * sin + aside * cos];
-        lines[style] += `M${edge[0]}L${edge.slice(1, 4).join(" ")}M${edge[4]}L${arrow ? fromTip(arrow.lineEnd) : edge[5]}`;
-        if (arrow) tips[style] += `M${arrow.corners.map(fromTip).join(" ")}z`;
-      }
+    for (const spot of spots) {
+      const group = this.groups.get(spot.node) ?? this.build(view, spot, onPath.has(spot.node));
+      group.classList.toggle("hit", hits.has(spot.node));
+      group.setAttribute("aria-selected", spot.node === view.cursor);
     }
-    // The styles come in paint order.
-    this.svg.querySelector("#edges").innerHTML = model.edgeStyles
-      .map((style, code) => `<path ${style.attributes} d="${lines[code]}"/><path fill="${style.color}" d="${tips[code]}"/>`)
-      .join("");
   }
 
-  boxSize(node) {
-    return [this.model.boxWidth[node], this.model.boxHeight[node]].map((side) => (side / 1e4) * this.model.em);
-  }
-
-  build(node) {
-    const { box, label, text } = this.model.parts(node);
-    const [width, height] = this.boxSize(node).map((side) => side + this.model.em * 0.7);
+  build(view, spot, isOnPath) {
+    const [{ tree }, { node, rectangle }] = [view, spot];
+    const [width, height] = [0, 1].map((axis) => rectangle[axis + 2] - rectangle[axis]);
+    const [haloWidth, haloHeight] = [width, height].map((side) => side + tree.em * 0.7);
     const group = document.createElementNS(SVG, "g");
-    const attributes = { class: "node", id: `node-${node}`, role: "treeitem", "aria-label": text };
+    const attributes = {
+      class: isOnPath ? "node on-path" : "node",
+      id: `node-${node}`,
+      transform: `translate(${spot.box})`,
+      role: "treeitem",
+      "data-node": node,
+      "aria-level": spot.depth + 1,
+      "aria-description": tree.headingOf(node), // its tooltip is its name
+      ...(tree.isSplit(node) && { "aria-expanded": !view.isFolded(node) }),
+    };
     for (const [name, value] of Object.entries(attributes)) group.setAttribute(name, value);
-    group.dataset.node = node;
-    // The markup comes from Python, which has escaped the user's text.
+    const [x, y] = tree.arrangement.direction === "down" ? [0, height / 2 + tree.em * 0.3] : [width / 2 + tree.em * 0.3, 0];
     group.innerHTML =
-      `<rect class="ring" x="${-width / 2}" y="${-height / 2}" width="${width}" height="${height}" rx="5"/>` +
-      `${box}<g class="label">${label}</g>${this.model.size[node] > 1 ? '<g class="fold"></g>' : ""}`;
-    this.svg.querySelector("#nodes").append(group);
+      `<rect class="halo" x="${-haloWidth / 2}" y="${-haloHeight / 2}" width="${haloWidth}" height="${haloHeight}" rx="5"/>` +
+      (tree.isSplit(node) ? `<circle class="fold reach" cx="${x}" cy="${y}"/>` : "") +
+      nodeMarkup(view, spot) +
+      (isOnPath ? trailMarkup(view, spot, this.colors.accent) : "") +
+      (tree.isSplit(node) ? this.handle(view, node, x, y) : "");
+    byId("nodes").append(group);
     this.groups.set(node, group);
     return group;
   }
 
-  /** A small handle on an open split; on a folded one, the number of leaves that it hides. */
-  showFold(node, group) {
-    const { em, open, leaves, arrangement } = this.model;
-    if (group.getAttribute("aria-expanded") === String(Boolean(open[node]))) return;
-    group.setAttribute("aria-expanded", Boolean(open[node]));
-    const text = open[node] ? "−" : `+${leaves[node]}`;
-    const [width, height] = (open[node] ? [0.8, 0.8] : badgeSize(this.model, node)).map((side) => side * em);
-    const [boxWidth, boxHeight] = this.boxSize(node);
-    const [x, y] = arrangement.direction === "down" ? [0, (boxHeight + height) / 2 - 2] : [(boxWidth + width) / 2 - 2, 0];
-    const [fill, ink] = (open[node] ? ["page", "muted"] : ["muted", "page"]).map(this.color);
-    const size = em * (open[node] ? 0.7 : 0.85);
-    group.querySelector(".fold").innerHTML =
-      `<title>${open[node] ? "Fold" : `Open ${leaves[node]} leaves`}</title>` +
-      `<rect x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}" rx="${height / 2}" ` +
-      `fill="${fill}" stroke="${this.color("muted")}" stroke-width="0.6"/>` +
-      `<text x="${x}" y="${y + size * 0.34}" font-size="${size}" fill="${ink}">${text}</text>`;
+  handle(view, node, x, y) {
+    const [radius, arm] = [view.tree.em * 0.5, view.tree.em * 0.27];
+    const [fill, ink] = view.isFolded(node) ? [this.colors.muted, this.colors.page] : [this.colors.page, this.colors.muted];
+    const sign = `M${-arm} 0H${arm}${view.isFolded(node) ? `M0 ${-arm}V${arm}` : ""}`;
+    return (
+      `<g class="fold handle" transform="translate(${x} ${y})">` +
+      `<title>${view.isFolded(node) ? `Open ${view.tree.leaves[node]} leaves` : "Fold"}</title>` +
+      `<circle r="${radius}" fill="${fill}" stroke="${this.colors.muted}" stroke-width="0.6"/><path d="${sign}" stroke="${ink}"/></g>`
+    );
   }
 
-  /** What is unfolded now, as a file that stands alone. */
-  picture() {
-    const copy = this.svg.cloneNode(true);
-    const margin = this.model.em * 1.5;
-    const [width, height] = this.extent.map((side) => side + 2 * margin);
-    for (const extra of copy.querySelectorAll('.ring, [aria-expanded="true"] > .fold')) extra.remove();
-    for (const name of ["id", "tabindex", "aria-activedescendant"]) copy.removeAttribute(name);
-    const attributes = { width: `${width}pt`, height: `${height}pt`, viewBox: `0 0 ${width} ${height}` };
-    for (const [name, value] of Object.entries(attributes)) copy.setAttribute(name, value);
-    copy.querySelector("#world").setAttribute("transform", `translate(${margin} ${margin})`);
-    copy.insertAdjacentHTML("afterbegin", `<rect width="100%" height="100%" fill="${this.color("page")}"/>`);
-    return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
+  save(view, verdict) {
+    const copy = this.svg.cloneNode(false);
+    const kept = ["xmlns", "font-family", "font-size", "text-anchor", "text-rendering"];
+    const quoted = (name) => `${name}="${copy.getAttribute(name).replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`)}"`;
+    const details = { rootAttributes: kept.map(quoted).join(" "), title: document.title, verdict, colors: this.colors };
+    const link = Object.assign(document.createElement("a"), { download: "tree.svg" });
+    link.href = URL.createObjectURL(new Blob([pictureMarkup(view, details)], { type: "image/svg+xml" }));
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
 }

@@ -1,6 +1,6 @@
 /* Re-places the visible nodes as treeviz/layout does. A test holds the two to the same numbers. */
-/* global squeezed */
-/* exported placeNodes, badgeSize */
+/* global around, squeezed */
+/* exported placeNodes */
 
 function leavesLayout(parent, breadth) {
   const span = Float64Array.from(breadth);
@@ -86,20 +86,15 @@ function pack(node, children, breadth, bottom, left, right, facing) {
   });
 }
 
-/** In ems: the badge that tells how many leaves a folded node hides. */
-function badgeSize(model, node) {
-  return [1.1 + 0.6 * String(model.leaves[node]).length, 1.15];
-}
-
-/** The centres of boxes and labels, and six points for each edge, in points. */
-function placeNodes(model, nodes) {
-  const arrangement = model.arrangement;
+/** For each node, in points: the centres of its box and label, its edge's six points, and the `reach` of all those. */
+function placeNodes(tree, nodes, isFolded) {
+  const { arrangement } = tree;
   const down = arrangement.direction === "down";
-  const column = (name) => nodes.map((node) => model[name][node] / 1e4);
-  const sizes = (name) => (down ? ["Width", "Height"] : ["Height", "Width"]).map((side) => column(name + side));
-  const [[boxAcross, boxAlong], [labelAcross, labelAlong]] = [sizes("box"), sizes("label")];
+  const oriented = (sizes) => (down ? [0, 1] : [1, 0]).map((axis) => sizes.map((size) => size[axis]));
+  const [boxAcross, boxAlong] = oriented(nodes.map((node) => tree.boxSize(node, isFolded(node))));
+  const [labelAcross, labelAlong] = oriented(nodes.map((node) => tree.labelSize(node)));
   const position = new Map(nodes.map((node, i) => [node, i]));
-  const parent = nodes.map((node) => position.get(model.parent[node]) ?? -1);
+  const parent = nodes.map((node) => position.get(tree.parent[node]) ?? -1);
   const isLeaf = (i) => parent[i + 1] !== i;
 
   const group = [];
@@ -115,9 +110,7 @@ function placeNodes(model, nodes) {
   };
   const straight = arrangement.connectors === "straight";
   const lead = largest(labelAlong).map((length, i) => (i ? (straight ? 0 : length) + arrangement.fork + arrangement.stem : 0));
-  const badge = (node) => (model.size[node] > 1 && !model.open[node] ? badgeSize(model, node)[Number(down)] : 0);
-  const taken = boxAlong.map((own, i) => own + badge(nodes[i]));
-  const length = arrangement.layered ? largest(taken) : taken;
+  const length = arrangement.layered ? largest(boxAlong) : boxAlong;
   let bottom = [];
   parent.forEach((above, i) => {
     bottom[i] = (bottom[above] ?? 0) + Math.ceil((lead[i] + length[i]) * 1024 - 0.01) / 1024;
@@ -133,16 +126,22 @@ function placeNodes(model, nodes) {
   const least = centres.reduce((low, centre, i) => Math.min(low, centre - breadth[i] / 2), Infinity);
   const across = centres.map((centre) => centre - least);
 
-  const point = (a, b) => (down ? [a, b] : [b, a]).map((value) => value * model.em);
+  const point = (a, b) => (down ? [a, b] : [b, a]).map((value) => value * tree.em);
+  const depth = [];
   const spots = nodes.map((node, i) => {
+    depth[i] = i ? depth[parent[i]] + 1 : 0;
     const [above, forkStart, labelEnd] = [parent[i], start[i] - lead[i], start[i] - arrangement.stem];
     const box = point(across[i], boxStart[i] + boxAlong[i] / 2);
+    const span = (a, b, breadth, length) => [...point(a - breadth / 2, b), ...point(a + breadth / 2, b + length)];
+    const rectangle = span(across[i], boxStart[i], boxAcross[i], boxAlong[i]);
+    const reach = around([span(across[i], boxStart[i], breadth[i], boxAlong[i]), span(across[above] ?? across[i], boxStart[above] ?? 0, 0, 0)]);
+    const spot = { node, depth: depth[i], box, rectangle, reach };
     if (straight && i) {
       const tail = [across[above], boxStart[above] + boxAlong[above]];
       const step = [across[i] - tail[0], boxStart[i] - tail[1]];
       const hidden = Math.min(labelAcross[i] / Math.max(Math.abs(step[0]), 1e-9), labelAlong[i] / step[1]) * 0.505;
       const at = (share) => point(tail[0] + share * step[0], tail[1] + share * step[1]);
-      return { node, box, label: at(0.5), edge: [0, 0, 0, 0.5 - hidden, 0.5 + hidden, 1].map(at) };
+      return { ...spot, label: at(0.5), edge: [0, 0, 0, 0.5 - hidden, 0.5 + hidden, 1].map(at) };
     }
     const turns = arrangement.connectors === "square" ? [0.55, 0.55] : [0, 1];
     const edge = i && [
@@ -153,9 +152,9 @@ function placeNodes(model, nodes) {
       point(across[i], labelEnd),
       point(across[i], boxStart[i]),
     ];
-    return { node, box, label: point(across[i], labelEnd - labelAlong[i] / 2), edge };
+    return { ...spot, label: point(across[i], labelEnd - labelAlong[i] / 2), edge };
   });
-  const reach = (end) => nodes.reduce((most, _, i) => Math.max(most, end(i)), 0);
-  const extent = point(reach((i) => across[i] + breadth[i] / 2), reach((i) => boxStart[i] + taken[i]));
+  const farthest = (end) => nodes.reduce((most, _, i) => Math.max(most, end(i)), 0);
+  const extent = point(farthest((i) => across[i] + breadth[i] / 2), farthest((i) => boxStart[i] + boxAlong[i]));
   return { spots, extent };
 }

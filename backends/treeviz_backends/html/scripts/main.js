@@ -1,146 +1,125 @@
-/* Joins the parts to the controls. */
-/* global loadModel, Canvas, Camera, findNodes, showPanel, copyRule */
+/* Joins the controls to the State, and draws the page from it after every change. */
+/* global Canvas, Chrome, Form, Panel, State, byId, connectGestures, unpack, verdictText */
 
-const NODES_OPENED_BY_SEARCH = 150; // further hits open as the reader steps to them
-const READABLE = 0.75;
-const PAN_STEP = 80;
+const PAN_STEP = 80; // pixels
+const ZOOM_STEP = 1.3;
+const PANS = { ArrowLeft: [PAN_STEP, 0], ArrowRight: [-PAN_STEP, 0], ArrowUp: [0, PAN_STEP], ArrowDown: [0, -PAN_STEP] };
+const MOVES = {
+  down: { ArrowUp: "parent", ArrowDown: "child", ArrowLeft: "previous", ArrowRight: "next" },
+  right: { ArrowLeft: "parent", ArrowRight: "child", ArrowUp: "previous", ArrowDown: "next" },
+};
+const SHORTCUTS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", 0: "fit", Enter: "toggle", " ": "toggle" };
 
 class Explorer {
-  constructor(model) {
-    const svg = document.getElementById("canvas");
-    Object.assign(this, { model, svg, selected: -1, hits: [], hitAt: 0, openBeforeSearch: null });
-    this.canvas = new Canvas(model, svg);
-    this.camera = new Camera(svg);
-    this.reset();
+  constructor(state) {
+    Object.assign(this, { state, canvas: new Canvas(byId("canvas")), panel: new Panel() });
+    this.form = new Form((column, answer) => this.act(() => state.answer(column, answer)));
+    this.chrome = new Chrome(state, (position) => this.act(() => state.show(position)));
   }
 
-  reset() {
-    this.model.open.set(this.model.firstOpen);
-    Object.assign(this, { selected: -1, hits: [], openBeforeSearch: null });
-    document.getElementById("search").value = "";
-    document.getElementById("hits").textContent = "";
-    this.redraw(0);
-    this.camera.fit(this.canvas.extent, READABLE, this.canvas.spots.get(0).box);
+  act(change) {
+    const focused = document.activeElement;
+    change(this.state.view);
+    this.draw();
+    // A control that has just been hidden cannot keep the focus.
+    if (focused !== document.body && !focused.getClientRects().length) this.focusMain();
   }
 
-  /** The tree closes up or spreads around `anchor`, which stays where it is on screen. */
-  redraw(anchor) {
-    const before = this.canvas.spots.get(anchor)?.box;
-    this.canvas.render();
-    const after = this.canvas.spots.get(anchor)?.box;
-    if (before && after) this.camera.pan(...before.map((old, axis) => (old - after[axis]) * this.camera.scale));
-    if (!this.canvas.spots.has(this.selected)) this.selected = this.selected < 0 ? -1 : anchor;
-    const hits = new Set(this.hits);
-    for (const [node, group] of this.canvas.groups) {
-      group.classList.toggle("hit", hits.has(node));
-      group.classList.toggle("selected", node === this.selected);
+  focusMain() {
+    byId(this.state.view ? "canvas" : "overview").focus({ preventScroll: true });
+  }
+
+  draw() {
+    const { state } = this;
+    // A new View decides the verdict, whose lines in turn take room from the canvas.
+    for (let round = state.view ? 1 : 0; round < 2; round++) {
+      this.chrome.arrange(state);
+      if (state.showsForm) this.form.draw(state);
+      if (state.view?.showsPanel) this.panel.draw(state);
+      state.resize(this.canvas.size);
     }
-    this.svg.setAttribute("aria-activedescendant", `node-${Math.max(this.selected, 0)}`);
-    showPanel(this.model, this.canvas, this.selected);
+    if (!state.view) return;
+    this.canvas.draw(state.view);
+    this.chrome.drawSearch(state.view);
   }
 
-  toggle(node) {
-    if (node < 0 || this.model.size[node] === 1) return;
-    this.model.open[node] ^= 1;
-    this.openBeforeSearch = null;
-    this.redraw(node);
+  /** What each button does, by its id. */
+  get actions() {
+    const { state } = this;
+    const stepTree = (step) => {
+      const next = (state.shown ?? -1) + step;
+      state.show(next < 0 ? null : Math.min(next, state.members.length - 1));
+    };
+    return {
+      "zoom-in": (view) => view.zoom(ZOOM_STEP),
+      "zoom-out": (view) => view.zoom(1 / ZOOM_STEP),
+      fit: (view) => view.fit(),
+      reset: (view) => this.reset(view),
+      download: (view) => this.canvas.save(view, state.hasRow ? verdictText(state).replace(/[\u2068\u2069]/g, "\u200e") : ""),
+      next: (view) => view.stepToHit(1),
+      previous: (view) => view.stepToHit(-1),
+      close: (view) => Object.assign(view, { showsPanel: false }),
+      toggle: (view) => view.toggle(view.cursor),
+      copy: () => this.panel.copyRule(),
+      try: () => state.toggleForm(),
+      "close-form": () => state.toggleForm(),
+      "clear-row": () => state.clearRow(),
+      "rest-missing": () => state.markRestMissing(),
+      "next-tree": () => stepTree(1),
+      "previous-tree": () => stepTree(-1),
+    };
   }
 
-  select(node) {
-    this.selected = node;
-    if (node >= 0) this.model.openWayTo(node);
-    this.redraw(node >= 0 && this.canvas.spots.has(node) ? node : 0);
-    if (node >= 0) this.camera.reveal(this.canvas.spots.get(node).box);
+  /** The first view is framed for the room that there is without the panel. */
+  reset(view) {
+    view.showsPanel = false;
+    this.draw();
+    view.reset();
   }
 
-  search(query) {
-    const { model } = this;
-    this.openBeforeSearch ??= model.open.slice();
-    model.open.set(this.openBeforeSearch);
-    this.hits = findNodes(model, query);
-    let opened = 0;
-    for (const hit of this.hits) {
-      opened += 2 * model.path(hit).slice(0, -1).filter((above) => !model.open[above]).length;
-      if (opened > NODES_OPENED_BY_SEARCH) break;
-      model.openWayTo(hit);
-    }
-    document.getElementById("hits").textContent = query.trim() ? "no hits" : "";
-    if (this.hits.length) this.goToHit(0);
-    else this.select(-1);
+  connect() {
+    const { state, actions } = this;
+    const on = (id, name, change) => byId(id).addEventListener(name, (event) => this.act((view) => change(view, event)));
+    for (const [id, action] of Object.entries(actions)) on(id, "click", action);
+    byId("try").addEventListener("click", () => state.showsForm && byId("asked").querySelector("input, select")?.focus());
+    on("search", "input", (view, event) => view.search(event.target.value));
+    on("which", "change", (_, { target }) => state.show(target.value === "" ? null : Number(target.value)));
+    on("others", "toggle", () => {});
+    on("canvas", "focus", (view) => this.isTabbing && view.camera.bring(view.box(view.cursor)));
+    document.addEventListener("keydown", (event) => this.press(event, actions));
+    document.addEventListener("pointerdown", () => (this.isTabbing = false), { capture: true });
+    connectGestures(byId("canvas"), (change) => this.act(change));
+    new ResizeObserver(() => this.draw()).observe(byId("stage"));
   }
 
-  goToHit(position) {
-    if (!this.hits.length) return;
-    this.hitAt = (position + this.hits.length) % this.hits.length;
-    document.getElementById("hits").textContent = `${this.hitAt + 1} of ${this.hits.length}`;
-    this.select(this.hits[this.hitAt]);
-  }
-
-  walk(key) {
-    const { model, selected } = this;
-    const order = model.arrangement.direction === "down" ? "Up Down Left Right" : "Left Right Up Down";
-    const move = order.split(" ").indexOf(key);
-    if (selected < 0) return this.select(0);
-    if (move === 0) return this.select(Math.max(model.parent[selected], 0));
-    if (move === 1) return this.select(model.size[selected] > 1 ? selected + 1 : selected);
-    const siblings = selected ? model.children(model.parent[selected]) : [0];
-    return this.select(siblings[siblings.indexOf(selected) + (move === 2 ? -1 : 1)] ?? selected);
-  }
-
-  download() {
-    const link = Object.assign(document.createElement("a"), { download: "tree.svg" });
-    link.href = URL.createObjectURL(this.canvas.picture());
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  }
-}
-
-function connect(explorer) {
-  const { camera, canvas, svg } = explorer;
-  const search = document.getElementById("search");
-  const actions = {
-    "zoom-in": () => camera.zoom(1.3),
-    "zoom-out": () => camera.zoom(1 / 1.3),
-    fit: () => camera.fit(canvas.extent),
-    reset: () => explorer.reset(),
-    download: () => explorer.download(),
-    next: () => explorer.goToHit(explorer.hitAt + 1),
-    previous: () => explorer.goToHit(explorer.hitAt - 1),
-    close: () => explorer.select(-1),
-    toggle: () => explorer.toggle(explorer.selected),
-    copy: copyRule,
-  };
-  for (const [id, action] of Object.entries(actions)) document.getElementById(id).addEventListener("click", action);
-
-  svg.addEventListener("click", (event) => {
-    if (camera.dragged) return;
-    const node = Number(event.target.closest(".node")?.dataset.node ?? -1);
-    if (event.target.closest(".fold") || event.detail === 2) explorer.toggle(node);
-    else explorer.select(node);
-  });
-  search.addEventListener("input", () => explorer.search(search.value));
-  search.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.isComposing) actions[event.shiftKey ? "previous" : "next"]();
-    if (event.key === "Escape") svg.focus();
-  });
-
-  const keys = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", f: "fit", 0: "fit", Escape: "close" };
-  Object.assign(keys, { Enter: "toggle", " ": "toggle" });
-  const pans = { Left: [PAN_STEP, 0], Right: [-PAN_STEP, 0], Up: [0, PAN_STEP], Down: [0, -PAN_STEP] };
-  document.addEventListener("keydown", (event) => {
-    const pressesButton = event.target.matches("button") && keys[event.key] === "toggle";
-    if (event.target === search || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
-    const arrow = event.key.startsWith("Arrow") && event.key.slice(5);
-    if (arrow && event.shiftKey) camera.pan(...pans[arrow]);
-    else if (arrow) explorer.walk(arrow);
-    else if (event.key === "/") search.focus();
-    else if (keys[event.key]) actions[keys[event.key]]();
-    else return;
+  press(event, actions) {
+    const { key, target } = event;
+    const { view } = this.state;
+    this.isTabbing = key === "Tab";
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !view) return;
+    const isSearch = target === byId("search");
+    let change = null;
+    if (key === "Escape") change = isSearch ? () => view.search("") : actions.close;
+    else if (isSearch && key === "Enter") change = actions[event.shiftKey ? "previous" : "next"];
+    else if (target.matches("input, select") || (target.matches("button, summary") && SHORTCUTS[key] === "toggle")) return;
+    else if (PANS[key] && target.matches("#legend, #panel")) return; // these scroll
+    else if (PANS[key] && event.shiftKey) change = () => view.step(...PANS[key]);
+    else if (PANS[key]) change = () => view.walk(MOVES[view.tree.arrangement.direction][key]);
+    else if (key === "/") change = () => byId("search").focus();
+    else change = actions[SHORTCUTS[key]];
+    if (!change) return;
     event.preventDefault();
-  });
+    this.act(change);
+    if (key === "Escape" || PANS[key]) this.focusMain();
+  }
 }
 
-loadModel(JSON.parse(document.getElementById("data").textContent)).then((model) => {
-  connect(new Explorer(model));
+unpack(byId("data").textContent).then((data) => {
+  const explorer = new Explorer(new State(data));
+  explorer.draw();
+  explorer.connect();
+  // In a notebook, this would take the focus from the cell.
+  if (window === window.top && explorer.state.view) explorer.focusMain();
+  window.explorer = explorer;
   document.body.dataset.ready = "true";
 });
