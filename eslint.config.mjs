@@ -8,4 +8,5 @@ export default [
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": ["error", { destructuring: "all" }] },
   },
+  { files: ["tests/**/*.mjs"], languageOptions: { sourceType: "module", globals: globals.node } },
 ];

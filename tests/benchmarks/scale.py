@@ -110,30 +110,35 @@ def large(seed, folder):
 
 
 # Runs an action, and answers once the frame after it has been painted.
-_TIMED = """async (action) => {
-  const start = performance.now();
-  const [handle, box] = ['#node-1 .fold', '#search'].map((s) => document.querySelector(s));
-  if (action.query === undefined) handle.dispatchEvent(new MouseEvent('click', {bubbles: true}));
-  else Object.assign(box, {value: action.query}).dispatchEvent(new Event('input'));
+_TIMED = """async ([selector, value]) => {
+  const target = document.querySelector(selector), start = performance.now();
+  if (value === undefined) target.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+  else Object.assign(target, {value}).dispatchEvent(new Event('input'));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - start;
 }"""
 
 
 def explorer(seed, folder):
-    from browser import chromium
+    from xgboost import XGBClassifier
 
-    print(
-        "| Explorer page | kB | Written, ms | Usable, ms | Slowest fold, ms | Slowest search, ms |"
-    )
-    print("|---|--:|--:|--:|--:|--:|")
-    small, X, y = fitted(2_001, seed)
+    from browser import chromium
+    from support import chain
+
+    print("| Explorer page | kB | Written | Usable | Fold | Search | Zoom step | Typed value |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    (small, X, y), (large, many_rows, labels) = fitted(2_001, seed), fitted(100_001, seed)
+    booster = XGBClassifier(n_estimators=300, max_depth=6, learning_rate=0.02)
+    booster.fit(many_rows[:50_000], labels[:50_000] > 0)
     cases = [
-        ("2,001 nodes", small, {}),
-        ("2,001 nodes, with data", small, {"data": X, "target": y}),
+        ("2,001 nodes", small, {"row": X[0]}),
+        ("2,001 nodes, with data", small, {"data": X, "target": y, "row": 0}),
+        ("100,001 nodes", large, {"row": many_rows[0]}),
+        ("300 trees of depth 6", booster, {"row": many_rows[0]}),
+        ("A chain 2,000 deep, all open", chain(2_000), {"max_depth": 2_000}),
     ]
     with chromium() as browser:
-        for name, model, options in [*cases, ("100,001 nodes", fitted(100_001, seed)[0], {})]:
+        for name, model, options in cases:
             path, page = folder / "tree.html", browser.new_page()
             started = time.perf_counter()
             treeviz.save(model, path, **options)
@@ -141,21 +146,21 @@ def explorer(seed, folder):
             page.goto(path.as_uri())
             page.locator("body[data-ready]").wait_for()
             usable = time.perf_counter() - written
-            fold = max(page.evaluate(_TIMED, {}) for _ in range(6))
-            search = max(
-                page.evaluate(_TIMED, {"query": q}) for q in ("feature 7", "0", "#1500", "0.25", "")
+            if page.is_visible("#next-tree"):
+                page.click("#next-tree")
+            actions = (
+                [["#toggle"]] * 6,
+                [["#search", query] for query in ("feature 7", "0", "#1500", "0.25", "")],
+                [["#zoom-out"]] * 12,
+                [["#asked input", text] for text in ("-2", "2", "0.1", "-0.5")]
+                * ("row" in options),
             )
-            figures = (
-                path.stat().st_size / 1e3,
-                (written - started) * 1e3,
-                usable * 1e3,
-                fold,
-                search,
-            )
-            print(
-                f"| {name} | " + " | ".join(f"{figure:,.0f}" for figure in figures) + " |",
-                flush=True,
-            )
+            page.focus("#canvas")
+            page.keyboard.press("ArrowUp")
+            figures = [path.stat().st_size / 1e3, (written - started) * 1e3, usable * 1e3]
+            figures += [max(page.evaluate(_TIMED, each) for each in own) for own in actions if own]
+            cells = [f"{figure:,.0f}" for figure in figures] + [""] * (7 - len(figures))
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
             page.close()
 
 

@@ -1,4 +1,4 @@
-"""The explorer and SVG files, in a real browser."""
+"""The explorer draws what the SVG file does, in a real browser."""
 
 import itertools
 import xml.etree.ElementTree as ET
@@ -6,60 +6,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_iris
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import treeviz
-from browser import CHROMIUM, chromium
+from explorer.pages import camera, click, cursor, saved_svg, shown, words
 from pictures import CASES
 from support import SKY, WATERMELON, fitted, layout_of, noisy_model, overlapping, random_tree
 from treeviz.plugins import TextRole, Texts, flatten
 from treeviz.testing import AWKWARD_LABELS
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH or in $CHROMIUM")
-
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a drawing. Afterwards, the page must have made no request and had no error."""
-    context = browser.new_context(
-        viewport={"width": 1200, "height": 700},
-        has_touch=True,
-        permissions=["clipboard-read", "clipboard-write"],
-    )
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on(
-        "request", lambda request: request.is_navigation_request() or faults.append(request.url)
-    )
-
-    def opened(source, suffix="html", **options):
-        path = tmp_path / f"tree.{suffix}"
-        treeviz.save(source, path, **options)
-        page.goto(path.as_uri())
-        if suffix == "html":
-            page.locator("body[data-ready]").wait_for()
-        return page
-
-    yield opened
-    context.close()
-    assert not faults
-
-
-def shown(page):
-    return sorted(
-        page.evaluate("[...document.querySelectorAll('.node')].map(g => +g.dataset.node)")
-    )
 
 
 def centres(page):
@@ -73,22 +31,13 @@ def placed_centres(placed):
     return placed.boxes[:, :2] + placed.boxes[:, 2:] / 2 - np.multiply(placed.origin, 10)
 
 
-def view(page):
-    return np.array(
-        page.evaluate(
-            "(m => [m.a, m.e, m.f])"
-            "(document.getElementById('world').transform.baseVal.consolidate().matrix)"
-        )
-    )
-
-
 def test_fold_and_unfold_close_the_tree_up(visit):
     page = visit(WATERMELON)
     before = centres(page)
-    page.click("#node-1 .fold")
-    assert shown(page) == [0, 1, 9, 10, 11, 12] and "+5" in page.text_content("#node-1 .fold")
-    assert np.ptp(centres(page)[:, 0]) < np.ptp(before[:, 0]) / 2
-    page.click("#node-1 .fold")
+    page.click("#node-1 .handle")
+    assert shown(page) == [0, 1, 9, 10, 11, 12] and "+5 leaves" in page.text_content("#node-1")
+    assert np.ptp(centres(page)[:, 0]) < np.ptp(before[:, 0]) * 0.6
+    page.click("#node-1 .handle")
     np.testing.assert_allclose(centres(page), before)
 
 
@@ -117,7 +66,8 @@ def test_the_page_places_nodes_as_python_does(visit, layout, direction, align_le
 @pytest.mark.parametrize("case", ["classic", "classic-right", "default", "scatter", "histograms"])
 def test_the_page_paints_the_shapes_that_the_svg_file_does(visit, case):
     source, options = CASES[case]
-    script = """[...document.querySelectorAll(':is(rect, circle, path):not(.ring, .fold *)')]
+    options = {**options, "row": None, "max_depth": None}
+    script = """[...document.querySelectorAll(':is(rect, circle, path):not(.halo, .fold, .fold *)')]
         .filter((shape) => shape.getAttribute('d') !== '' && shape.closest('g[transform], #edges'))
         .map((shape) => shape.tagName + shape.getAttribute('fill'))"""
     in_file = Counter(visit(source, "svg", **options).evaluate(script))
@@ -133,12 +83,10 @@ def test_the_page_paints_the_shapes_that_the_svg_file_does(visit, case):
     np.testing.assert_allclose(corners, expected.ravel(), atol=0.05)
 
 
-def test_a_folded_page_matches_pythons_layout_of_what_is_left(visit):
-    page = visit(
-        {"a": {1: {"b": {1: "x", 2: {"c": {1: "long leaf", 2: "y"}}}}, 2: "z"}}, layout="tidy"
-    )
-    page.click("#node-3 .fold")
-    placed = layout_of({"a": {1: {"b": {1: "x", 2: "c"}}, 2: "z"}}, layout="tidy")
+@pytest.mark.parametrize("options", [{}, {"layout": "tidy", "direction": "right"}])
+def test_a_folded_page_matches_pythons_layout(visit, options):
+    model = fitted(load_breast_cancer)[0]
+    page, placed = visit(model, max_depth=2, **options), layout_of(model, max_depth=2, **options)
     np.testing.assert_allclose(centres(page), placed_centres(placed), atol=0.05)
 
 
@@ -146,7 +94,7 @@ def test_a_large_tree_opens_folded_and_search_opens_the_way(visit):
     tree = treeviz.load(noisy_model(1_000)[0])
     page = visit(tree)
     first = shown(page)
-    assert 15 < len(first) <= 31 and view(page)[0] >= 1
+    assert 15 < len(first) <= 31 and camera(page)[0] >= 1
     deepest = int(tree.shape.depth.argmax())
     page.fill("#search", f"#{tree.ids[deepest]}")
     assert set(tree.shape.path(deepest)) <= set(shown(page))
@@ -158,7 +106,7 @@ def test_a_large_tree_opens_folded_and_search_opens_the_way(visit):
     hits = np.flatnonzero(tree.feature == 3)
     assert page.text_content("#hits") == f"1 of {len(hits)}"
     page.press("#search", "Shift+Enter")
-    assert page.get_attribute(".selected", "data-node") == str(hits[-1])
+    assert cursor(page) == hits[-1]
     page.fill("#search", "")
     assert shown(page) == first
 
@@ -180,64 +128,77 @@ def test_selecting_shows_the_rule_counts_and_chart(visit):
         row=60,
         theme="dark",
     )
-    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
+    click(page, 2)
     assert page.text_content("#rule") == "if petal width (cm) > 0.8"
-    assert "n=100" in page.text_content("#node-counts") and "versicolor 50%" in page.text_content(
-        "#node-counts"
-    )
-    assert page.locator(
-        "#node-picture rect"
-    ).count() > 10 and "row's value: 1" in page.text_content("#node-picture")
+    assert words(page, "#node-counts").startswith("n=100")
+    assert words(page, "#branches") == "petal width (cm) ≤ 1.75 → #3\npetal width (cm) > 1.75 → #6"
+    assert words(page, "#missing") == "A missing value goes to #3."
+    assert words(page, "#values") == "petal width (cm) = 1"
+    assert words(page, "#class-rows").split() == [
+        *("versicolor", "n=50", "50%"),
+        "virginica",
+        "n=50",
+        "50%",
+    ]
+    assert page.locator("#node-picture rect").count() > 10
     page.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == "if petal width (cm) > 0.8"
 
 
-def test_a_folded_node_has_no_rule_of_its_own(visit):
-    page = visit(fitted(load_iris)[0], max_depth=1)
-    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
-    rule = page.text_content("#rule")
-    assert rule.startswith("if petal width (cm) > 0.8") and "8 leaves are hidden" in rule
-    assert "then" not in rule
+def test_the_panel_gives_every_class_and_a_splits_mean(visit):
+    model, data = fitted(load_digits, 3)
+    for options in ({}, {"data": data.data, "target": data.target}):
+        page = visit(model, **options)
+        click(page, 1)
+        counts = np.rint(model.tree_.value[1, 0] * model.tree_.n_node_samples[1]).astype(int)
+        found = [
+            line.split()[:2] for line in words(page, "#class-rows").splitlines() if line.strip()
+        ]
+        assert {int(k): int(n[2:]) for k, n in found} == {k: n for k, n in enumerate(counts) if n}
+        assert len(found) > 4
+    page = visit(model := fitted(load_diabetes, 2)[0], details=["count"])
+    click(page, 1)
+    assert words(page, "#node-counts") == f"mean {model.tree_.value[1, 0, 0]:.4g}, n=218"
 
 
 def test_a_row_with_a_missing_value_meets_its_own_leafs_rule(visit):
     model = DecisionTreeClassifier().fit([[1], [2], [3]], ["a", "b", "b"])
     page = visit(model, row=[np.nan])
-    page.click("#node-2 > rect:not(.ring)", position={"x": 8, "y": 8})
+    click(page, 2)
     assert page.text_content("#rule").startswith("if (feature 0 > 1.5 or missing)\nthen b")
     assert "> 1.5 or missing" in page.text_content("#node-2")
 
 
 def test_keyboard(visit):
     page = visit(SKY)
-    for key, node in (("Down", 0), ("Down", 1), ("Right", 2), ("Down", 3), ("Up", 2)):
+    for key, node in (("Up", 0), ("Down", 1), ("Right", 2), ("Down", 3), ("Up", 2)):
         page.keyboard.press(f"Arrow{key}")
-        assert page.get_attribute(".selected", "data-node") == str(node)
+        assert cursor(page) == node
     page.keyboard.press("Enter")
     assert shown(page) == [0, 1, 2]
-    before = view(page)
+    before = camera(page)
     page.keyboard.press("Shift+ArrowLeft")
-    assert view(page)[1] > before[1]
+    assert camera(page)[1] > before[1]
     page.keyboard.press("+")
-    assert view(page)[0] > before[0]
+    assert camera(page)[0] > before[0]
     page.keyboard.press("f")
-    assert view(page)[0] == pytest.approx(before[0])
+    assert camera(page)[0] == pytest.approx(2)
     page.keyboard.press("/")
     page.keyboard.type("stay")
-    assert page.get_attribute(".selected", "data-node") == "4"
+    assert cursor(page) == 4
 
 
 def test_mouse_and_touch(visit):
-    page = visit(SKY)
-    before = view(page)
+    page = visit(SKY, screen=(900, 480))
+    before = camera(page)
     page.mouse.move(100, 300)
     page.mouse.down()
     page.mouse.move(160, 340, steps=3)
     page.mouse.up()
-    np.testing.assert_allclose(view(page) - before, [0, 60, 40], atol=0.01)
+    np.testing.assert_allclose(camera(page) - before, [0, 60, 40], atol=0.01)
     page.mouse.wheel(0, 300)
     page.locator("#world:not([transform$='scale(2)'])").wait_for()
-    scale, touch = view(page)[0], page.context.new_cdp_session(page)
+    scale, touch = camera(page)[0], page.context.new_cdp_session(page)
     assert scale < before[0]
     for kind, spread in (
         ("touchStart", 50),
@@ -247,16 +208,32 @@ def test_mouse_and_touch(visit):
     ):
         points = [{"x": 300 + side * spread, "y": 300} for side in (-1, 1) if spread]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    assert view(page)[0] == pytest.approx(2 * scale, rel=0.01)
+    assert camera(page)[0] == pytest.approx(2 * scale, rel=0.01)
 
 
-def test_the_current_view_downloads_as_svg(visit):
-    page = visit(SKY)
-    page.click("#node-2 .fold")
-    with page.expect_download() as download:
-        page.click("#download")
-    texts = [e.text for e in ET.parse(download.value.path()).iter() if e.tag.endswith("}text")]
-    assert sorted(texts) == ["+2", "go", "rain", "sky", "sun", "wind"]
+def texts_and_tooltips(svg):
+    def own(tag):
+        return [e.text for e in svg.iter() if e.tag.endswith("}" + tag)]
+
+    return Counter(" ".join(own("text")).split()), sorted(own("title"))
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_save_svg_gives_what_a_static_svg_does_for_that_view(visit, with_data):
+    data = load_diabetes(as_frame=True)
+    forest = RandomForestRegressor(10, max_depth=4, random_state=0).fit(data.data, data.target)
+    options = {"index": 3, "title": "R&D <1>", "max_depth": 2}
+    options |= {"data": data.data, "target": data.target} if with_data else {}
+    found, static = saved_svg(visit(forest, **options)), treeviz.render(forest, "svg", **options)
+    assert "tree 3 of 10" in "".join(found.itertext()) and "+4 leaves #" in "".join(
+        found.itertext()
+    )
+    (texts, tooltips), expected = (
+        texts_and_tooltips(found),
+        texts_and_tooltips(ET.fromstring(static)),
+    )
+    assert tooltips == expected[1]
+    assert texts == expected[0]
 
 
 def test_labels_stay_text(visit):
@@ -266,6 +243,10 @@ def test_labels_stay_text(visit):
     )
     texts = page.locator("#nodes text").all_text_contents()
     assert all(texts.count(line) >= 2 for label in labels for line in label.split("\n"))
+    page.click("#try")
+    page.select_option("#asked select", label=HOSTILE)
+    assert words(page, "#verdict").startswith(f"Prediction: {HOSTILE}")
+    assert HOSTILE in "".join(saved_svg(page).itertext())
     page.fill("#search", "onerror")
     page.press("#search", "Enter")
     assert page.text_content("#rule") == f"if {HOSTILE} is {HOSTILE}\nthen {HOSTILE}"
@@ -321,7 +302,7 @@ def test_two_explorers_in_one_notebook_do_not_interfere(browser, monkeypatch):
     page = browser.new_page(viewport={"width": 1000, "height": 1300})
     page.set_content("".join(frames))
     first, second = (page.frame_locator("iframe").nth(i) for i in range(2))
-    first.locator("#node-0 .fold").click()
+    first.locator("#node-0 .handle").click()
     second.locator("#node-12").wait_for()
     assert (first.locator(".node").count(), second.locator(".node").count()) == (1, 13)
     page.close()
