@@ -33,6 +33,13 @@ class Probe(NamedTuple):
     may_be_refused: bool = False  # the steps need not take it
     is_under_floor: bool = False
 
+    def pairs(self) -> tuple[Array, Array]:
+        """Splits, and the position of the value to try at each."""
+        rows = np.arange(len(self.values))
+        if self.one_for_each_split:
+            return self.splits, rows
+        return np.tile(self.splits, len(rows)), np.repeat(rows, len(self.splits))
+
 
 class Verdicts(NamedTuple):
     """Splits, by their nodes."""
@@ -95,13 +102,10 @@ class Prober:
             verdicts.wrong.update(() if probes[0].may_be_refused else probes[0].splits.tolist())
             return
         live, own = Binding(encoded, through_steps), Binding(restated, as_table(raw))
-        for probe in probes:
-            splits, rows = probe.splits, np.arange(len(probe.values))
-            if not probe.one_for_each_split:
-                splits, rows = (grid.ravel() for grid in np.meshgrid(splits, rows))
-            differs = next_nodes(live, splits, rows) != next_nodes(own, splits, rows)
-            found = verdicts.wrong_under_floor if probe.is_under_floor else verdicts.wrong
-            found.update(splits[differs].tolist())
+        splits, rows = map(np.concatenate, zip(*(probe.pairs() for probe in probes)))
+        differs = next_nodes(live, splits, rows) != next_nodes(own, splits, rows)
+        found = verdicts.wrong_under_floor if probes[0].is_under_floor else verdicts.wrong
+        found.update(splits[differs].tolist())
 
     def _table(self, varied: Mapping[int, list[Any]], n_rows: int, kind: type) -> Any:
         columns = []

@@ -11,6 +11,8 @@ from treeviz.readers.pipeline.search import last_at_most
 from treeviz.readers.pipeline.stages import Stage
 from treeviz.util.columns import Array
 
+_UP = np.float32(np.inf)
+
 
 class RawCuts(NamedTuple):
     cut: Array  # the last float64 on the low side
@@ -20,9 +22,17 @@ class RawCuts(NamedTuple):
 
 
 def raw_cuts(
-    forward: Stage, cuts: Array, window: Window, thresholds: Array, is_a_value: Array
+    forward: Stage,
+    cuts: Array,
+    window: Window,
+    thresholds: Array,
+    is_a_value: Array,
+    feature: Array,
 ) -> RawCuts:
-    """Where `is_a_value`, the threshold is some training value after the steps."""
+    """Where `is_a_value`, the threshold is some training value after the steps.
+
+    `feature` numbers each cut's column, and `forward` takes values for the cuts in turn.
+    """
     limits = np.concatenate([cuts, np.nextafter(window.low, -np.inf), window.high])
     cut, low, high = last_at_most(forward, limits).reshape(3, -1)
     # Bins and quantiles have flat stretches, whose width is real and not rounding.
@@ -32,24 +42,27 @@ def raw_cuts(
         np.where(_is_flat(forward, above, high), above, np.maximum(high, above)),
     )
     last_low = last_at_most(forward, cuts, np.float32)
-    float32_cut, one_feature = last_as_float32(last_low), np.zeros(len(cuts), np.intp)
-    is_sure, basis = is_no_accident(cut, raw, one_feature), cut
-    if is_a_value.any() and not is_sure.all() and _came_from_float32(forward, last_low, thresholds):
-        raw = window_around(float32_cut, Precision.FLOAT32)
-        is_sure = is_no_accident(float32_cut, raw, one_feature, company=1)
-        basis = np.where(is_sure, float32_cut, np.minimum(float32_cut, cut))
-        raw = Window(np.minimum(raw.low, basis - (raw.high - raw.low) / 2), raw.high)
+    float32_cut = last_as_float32(last_low)
+    is_sure, basis = is_no_accident(cut, raw, feature), cut
+
+    def anywhere(holds: Array) -> Array:
+        """For each cut, whether this holds for some cut of its feature."""
+        return np.bincount(feature, holds)[feature] > 0
+
+    narrow = anywhere(is_a_value) & anywhere(~is_sure)
+    if narrow.any():
+        # Such a feature came from float32 if each threshold is just what the steps make of one.
+        finite = np.isfinite(last_low)
+        first_high = np.nextafter(np.where(finite, last_low, 1).astype(np.float32), _UP)
+        differs = forward(first_high).astype(np.float32) != thresholds
+        narrow &= anywhere(finite) & ~anywhere(finite & differs)
+        around = window_around(float32_cut, Precision.FLOAT32)
+        is_sure = np.where(narrow, is_no_accident(float32_cut, around, feature, company=1), is_sure)
+        basis = np.where(narrow, np.where(is_sure, float32_cut, np.minimum(float32_cut, cut)), cut)
+        wider = np.minimum(around.low, basis - (around.high - around.low) / 2)
+        raw = Window(np.where(narrow, wider, raw.low), np.where(narrow, around.high, raw.high))
     short = short_decimals(basis, raw, is_a_value, is_sure)
     return RawCuts(cut, float32_cut, short, short > basis)
-
-
-def _came_from_float32(forward: Stage, last_low: Array, thresholds: Array) -> bool:
-    """Whether each threshold is exactly what the steps make of some float32."""
-    finite = np.isfinite(last_low)
-    first_high = np.nextafter(last_low[finite].astype(np.float32), np.float32(np.inf))
-    return bool(
-        finite.any() and (forward(first_high).astype(np.float32) == thresholds[finite]).all()
-    )
 
 
 def _is_flat(forward: Stage, start: Array, stop: Array) -> Array:

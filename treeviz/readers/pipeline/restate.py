@@ -5,7 +5,8 @@ by searching through the forward steps, and categories by sending each one throu
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from treeviz.model.schema import Feature
 from treeviz.model.tree import TreeData
 from treeviz.readers.pipeline.raw_cuts import raw_cuts
 from treeviz.readers.pipeline.search import last_at_most
+from treeviz.readers.pipeline.stages import joined
 from treeviz.readers.pipeline.trace import TracedColumn
 from treeviz.routing.binding import Binding
 from treeviz.routing.running import next_nodes
@@ -49,6 +51,7 @@ class Restater:
             takes_other=old.takes_other.copy(),
         )
         self.float32_threshold = self.branches.threshold.copy()
+        self._nan_goes_to = np.zeros(tree.n_nodes, np.intp)  # for splits searched together
         self.window = window_around(tree.edge_cuts, tree.inputs.precision)
         # The splits that keep their encoded units already have the right short form.
         self.short_comparison = old.comparison.copy()
@@ -66,6 +69,31 @@ class Restater:
             float32_threshold=None if np.array_equal(narrow, branches.threshold) else narrow,
         )
 
+    def search_together(self, columns: Sequence[TracedColumn]) -> None:
+        """Restates at once the thresholds of features that only pass the same plain steps.
+
+        A step takes about as long for one value as for thousands.
+        """
+        families: dict[tuple[Hashable, ...], list[int]] = {}
+        for position in self.tree.tested:
+            old = self.tree.features[position]
+            if old.column >= 0 and not old.categories and (key := columns[old.column].family):
+                families.setdefault(key, []).append(position)
+        for positions in families.values():
+            own = [columns[self.tree.features[position].column] for position in positions]
+            nodes = np.flatnonzero(np.isin(self.tree.feature, positions))
+            owners = np.searchsorted(positions, self.tree.feature[nodes])
+            steps = zip(*(column.stages for column in own))
+            together = replace(own[0], stages=tuple(joined(step, owners) for step in steps))
+            with suppress(ValueError, TypeError):  # they are then tried one by one
+                self._thresholds(together, self._sides(nodes), owners)
+                encoded = together.forward(np.full(len(nodes), math.nan))
+                distinct, rows = np.unique(encoded, return_inverse=True)
+                self._nan_goes_to[nodes] = self._next_nodes(distinct, nodes, rows)
+
+    def _sides(self, nodes: Array) -> Array:
+        return np.array([nodes + 1, self.tree.shape.end[nodes + 1]])
+
     def feature(self, position: int, column: TracedColumn) -> Feature:
         old = self.tree.features[position]
         if column.source is None:
@@ -73,7 +101,7 @@ class Restater:
         nodes = np.flatnonzero(self.tree.feature == position)
         if not len(nodes) or not (column.stages or self.zero_is_missing):
             return replace(old, name=column.name, column=column.source)
-        sides = np.array([nodes + 1, self.tree.shape.end[nodes + 1]])
+        sides = self._sides(nodes)
         feature = Feature(column.name, column.source, filled_by=column.filled_by)
         if not column.is_indicator:
             feature = replace(feature, filled_with=column.filled_with)
@@ -82,7 +110,8 @@ class Restater:
         elif old.categories:
             feature = replace(old, name=column.name, column=column.source)
         else:
-            self._thresholds(column, sides)
+            if not self._nan_goes_to[nodes[0]]:
+                self._thresholds(column, sides, np.zeros(len(nodes), np.intp))
             feature = self._with_missing_numbers(feature, column, old, nodes)
             feature = self._with_floor(feature, column, sides)
         self._missing(column, nodes, sides, self._splits_at_fill(feature, sides))
@@ -94,16 +123,15 @@ class Restater:
             encoded = column.forward(np.array(raw) if column.categories is None else objects(raw))
         except (ValueError, TypeError):
             return None
+        splits, rows = np.meshgrid(nodes, np.arange(len(raw)), indexing="ij")
+        return self._next_nodes(encoded, splits.ravel(), rows.ravel()).reshape(rows.shape)
+
+    def _next_nodes(self, encoded: Array, splits: Array, rows: Array) -> Array:
         if self.zero_is_missing:
             encoded = np.where(encoded == 0, np.nan, encoded)
-        width = len(self.tree.inputs.names)
-        table = Table(
-            len(raw), width, lambda _: ArrayColumn(encoded), all_numbers=holds_numbers(encoded)
-        )
-        splits, rows = np.meshgrid(nodes, np.arange(len(raw)), indexing="ij")
-        return next_nodes(Binding(self.tree, table), splits.ravel(), rows.ravel()).reshape(
-            rows.shape
-        )
+        width, column = len(self.tree.inputs.names), ArrayColumn(encoded)
+        table = Table(len(encoded), width, lambda _: column, all_numbers=holds_numbers(encoded))
+        return next_nodes(Binding(self.tree, table), splits, rows)
 
     def _with_categories(
         self, feature: Feature, column: TracedColumn, nodes: Array, sides: Array
@@ -119,12 +147,17 @@ class Restater:
         keeps_none = is_text and None not in known and not _fills_none(column)
         return replace(feature, categories=tuple(known), lists_all=True, none_is_unseen=keeps_none)
 
-    def _thresholds(self, column: TracedColumn, sides: Array) -> None:
+    def _thresholds(self, column: TracedColumn, sides: Array, owners: Array) -> None:
         edges, branches = sides[0], self.branches
         own, window = self.tree.branches, Window(*(end[edges] for end in self.window))
         is_a_value = ties_go_high(own.comparison[edges])
         found = raw_cuts(
-            column.forward, self.tree.edge_cuts[edges], window, own.threshold[edges], is_a_value
+            column.forward,
+            self.tree.edge_cuts[edges],
+            window,
+            own.threshold[edges],
+            is_a_value,
+            owners,
         )
         if column.loses_digits and not np.allclose(found.cut, found.float32_cut, _SAME_NUMBER, 0):
             raise CannotRestate
@@ -177,7 +210,7 @@ class Restater:
         children = self._children(column, nodes, values)
         if children is None:
             raise CannotRestate
-        sides = np.concatenate([nodes + 1, self.tree.shape.end[nodes + 1]])
+        sides = self._sides(nodes).ravel()
         members = Coded.of(
             tuple(np.flatnonzero(row == child).tolist())
             for row, child in zip([*children] * 2, sides)
@@ -194,7 +227,8 @@ class Restater:
 
     def _missing(self, column: TracedColumn, nodes: Array, sides: Array, unclear: Array) -> None:
         """What an imputer fills in is said once, so only other missing values mark edges."""
-        branches, children = self.branches, self._children(column, nodes, [math.nan])
+        branches, known = self.branches, self._nan_goes_to[nodes, None]
+        children = known if known.all() else self._children(column, nodes, [math.nan])
         passes_through = column.categories is None and not column.filled_with
         learned = branches.learned_missing[sides].any(axis=0) & passes_through
         taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]

@@ -29,38 +29,43 @@ _RANKS: dict[type, type] = {np.float64: np.int64, np.float32: np.int32}
 
 
 def last_at_most(forward: Callable[[Array], Array], cuts: Array, kind: type = np.float64) -> Array:
-    """For each cut, the largest float that the rising function `forward` keeps at or under it."""
+    """For each cut, the largest float that the rising function `forward` keeps at or under it.
+
+    `forward` is given values for the cuts in turn, so it may treat each cut's in its own way.
+    """
 
     def floats(ranks: Array) -> Array:
         values: Array = np.abs(ranks).astype(_RANKS[kind]).view(kind)
         return np.where(ranks < 0, -values, values)
 
-    (bottom, least), (top, most) = (_end(forward, sign, kind) for sign in (-1, 1))
+    (bottom, least), (top, most) = (
+        _end(forward, np.full(len(cuts), sign, kind)) for sign in (-1, 1)
+    )
     is_outside = (np.abs(cuts) < _SEARCH_LIMITS[1]) & ((most <= cuts) | (least > cuts))
     if is_outside.any() and floats(np.array([min(bottom, top)]))[0] < _NARROW:
         raise ValueError("the steps overflow before they reach the cut")
     low, high = np.full(len(cuts), -bottom), np.full(len(cuts), top)
-    parts, rows = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
+    parts, each = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
     while (low + 1 < high).any():
         # Each end is divided first, since their difference may overflow.
-        stride = np.maximum(high // parts - low // parts - 1, 1)[:, None]
-        ranks = np.minimum(low[:, None] + stride * np.arange(parts + 1), high[:, None])
-        ranks[:, -1] = high
-        tried = ranks[:, 1:-1]
-        is_low = forward(floats(tried).ravel()).reshape(tried.shape) <= cuts[:, None]
-        n_low = np.cumprod(is_low & (tried < high[:, None]), axis=1).sum(axis=1)
-        low, high = ranks[rows, n_low], ranks[rows, n_low + 1]
+        stride = np.maximum(high // parts - low // parts - 1, 1)
+        ranks = np.minimum(low + stride * np.arange(parts + 1)[:, None], high)
+        ranks[-1] = high
+        tried = ranks[1:-1]
+        is_low = forward(floats(tried).ravel()).reshape(tried.shape) <= cuts
+        n_low = np.logical_and.accumulate(is_low & (tried < high)).sum(axis=0)
+        low, high = ranks[n_low, each], ranks[n_low + 1, each]
     return np.where(
         most <= cuts, np.inf, np.where(least > cuts, -np.inf, floats(low).astype(float))
     )
 
 
-def _end(forward: Callable[[Array], Array], sign: int, kind: type) -> tuple[np.int64, np.float64]:
+def _end(forward: Callable[[Array], Array], signs: Array) -> tuple[np.int64, Array]:
     """The size, as a rank, of the furthest value that the steps take, and what they make of it."""
     for limit in _SEARCH_LIMITS:
-        size: Array = np.array([limit], kind)
+        size: Array = np.array([limit], signs.dtype)
         with suppress(ValueError):
-            [result] = forward(sign * size).astype(float)
-            if not np.isnan(result):
-                return np.int64(size.view(_RANKS[kind])[0]), result
+            results = forward(signs * size).astype(float)
+            if not np.isnan(results).any():
+                return np.int64(size.view(_RANKS[size.dtype.type])[0]), results
     raise ValueError("the steps take no number")

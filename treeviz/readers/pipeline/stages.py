@@ -2,8 +2,9 @@
 
 import copy
 import math
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -17,33 +18,39 @@ Stage: TypeAlias = Callable[[Array], Array]
 
 # Each with the least value that it takes.
 RISING_FUNCTIONS = {np.log: 0.0, np.log2: 0.0, np.log10: 0.0, np.sqrt: 0.0, np.log1p: -1.0}
+LINEAR_SCALERS = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"}
 _BLOCK_CELLS = 1 << 22
 
 
-def scaler_stage(step: Any, at: int) -> Stage:
-    narrowed = cache(partial(_for_one_column, step, at))
+@dataclass(eq=False)
+class Scaling:
+    """A fitted scaler on some of its columns. The values go to those columns in turn."""
 
-    def scale(values: Array) -> Array:
+    step: Any
+    columns: Array
+
+    def __call__(self, values: Array) -> Array:
         values = as_floats(values)
         limits = np.finfo(values.dtype)
-        least = limits.tiny if getattr(step, "method", "") == "box-cox" else limits.min / 4
-        return np.asarray(narrowed().transform(np.clip(values, least, limits.max / 4)[:, None]))[
-            :, 0
-        ]
+        least = limits.tiny if getattr(self.step, "method", "") == "box-cox" else limits.min / 4
+        rows = np.clip(values, least, limits.max / 4).reshape(-1, len(self.columns))
+        return np.asarray(self._narrowed.transform(rows)).ravel()
 
-    return scale
+    @cached_property
+    def _narrowed(self) -> Any:
+        return _for_columns(self.step, self.columns)
 
 
-def _for_one_column(step: Any, at: int) -> Any:
-    """A copy that knows only one of its columns, so that probing it costs little."""
+def _for_columns(step: Any, columns: Array) -> Any:
+    """A copy that knows only these columns, so that probing it costs little."""
     width, narrowed = step.n_features_in_, copy.copy(step)
     for name, value in vars(step).items():
         is_fitted = name.endswith("_") and name != "references_"
         if is_fitted and isinstance(value, np.ndarray) and value.shape[-1:] == (width,):
-            setattr(narrowed, name, value[..., [at]])
+            setattr(narrowed, name, value.take(columns, axis=-1))
         elif hasattr(value, "n_features_in_"):
-            setattr(narrowed, name, _for_one_column(value, at))
-    narrowed.n_features_in_ = 1
+            setattr(narrowed, name, _for_columns(value, columns))
+    narrowed.n_features_in_ = len(columns)
     for name in ("feature_names_in_", "_sklearn_output_config"):
         vars(narrowed).pop(name, None)
     return narrowed
@@ -67,13 +74,34 @@ def absent(values: Array, marker: Any) -> Array:
     return np.array([is_missing(v) and (v is not None or marker is None) for v in values], bool)
 
 
-def fill_stage(value: Any, marker: Any) -> Stage:
-    def fill(values: Array) -> Array:
-        filled = values.astype(object if isinstance(value, str) else values.dtype)
-        filled[absent(values, marker)] = value
+@dataclass(eq=False)
+class Filling:
+    """An imputer on some of its columns, with what it fills each with."""
+
+    fills: Array
+    marker: Any
+
+    def __call__(self, values: Array) -> Array:
+        filled = values.astype(object if isinstance(self.fills[0], str) else values.dtype)
+        gaps = np.flatnonzero(absent(values, self.marker))
+        filled[gaps] = self.fills[gaps % len(self.fills)]
         return filled
 
-    return fill
+
+def family(stage: Stage) -> Hashable | None:
+    """Stages of one family can be `joined`. None if this one is better called alone."""
+    if isinstance(stage, Scaling) and type(stage.step).__name__ in LINEAR_SCALERS:
+        return id(stage.step)
+    if isinstance(stage, Filling) and isinstance(stage.fills[0], float):
+        return Filling if isinstance(stage.marker, float) and math.isnan(stage.marker) else None
+    return None
+
+
+def joined(stages: Sequence[Any], owners: Array) -> Stage:
+    """One stage whose values go in turn to the stages that `owners` picks."""
+    if isinstance(stages[0], Scaling):
+        return Scaling(stages[0].step, np.take([s.columns[0] for s in stages], owners))
+    return Filling(np.take([s.fills[0] for s in stages], owners), math.nan)
 
 
 def indicator_stage(marker: Any) -> Stage:

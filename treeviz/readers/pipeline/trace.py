@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from typing import Any
@@ -15,10 +15,9 @@ from treeviz.readers.pipeline.search import last_at_most
 from treeviz.readers.pipeline.stages import Stage
 from treeviz.tables.columns import unboxed
 from treeviz.util.cells import is_missing
-from treeviz.util.columns import Array
+from treeviz.util.columns import Array, objects
 
-_RISING = {"StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Binarizer"}
-_RISING |= {"PowerTransformer", "QuantileTransformer"}
+_RISING = {*stages.LINEAR_SCALERS, "Binarizer", "PowerTransformer", "QuantileTransformer"}
 _ENCODERS = {"OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 
 
@@ -51,6 +50,13 @@ class TracedColumn:
         for stage in self.stages:
             values = stage(values)
         return values
+
+    @property
+    def family(self) -> tuple[Hashable, ...]:
+        """Columns of numbers that have the same can be sent through their stages together."""
+        families = tuple(map(stages.family, self.stages))
+        is_numbers = self.source is not None and self.categories is None
+        return families if is_numbers and None not in families else ()
 
     def then(self, step: Any, stage: Stage, keeps_values: bool = False) -> TracedColumn:
         return replace(
@@ -101,7 +107,9 @@ class Tracer:
             if kind == "PowerTransformer":
                 columns = [replace(column, loses_digits=True) for column in columns]
         if kind in _RISING or (kind == "KBinsDiscretizer" and step.encode == "ordinal"):
-            return [c.then(step, stages.scaler_stage(step, at)) for at, c in enumerate(columns)]
+            return [
+                c.then(step, stages.Scaling(step, np.array([at]))) for at, c in enumerate(columns)
+            ]
         if kind == "SimpleImputer":
             self._note_samples(
                 columns, [v if isinstance(v, str) else None for v in step.statistics_]
@@ -172,7 +180,7 @@ def _marking(step: Any, column: TracedColumn) -> TracedColumn:
 
 def _imputed(step: Any, columns: list[TracedColumn]) -> list[TracedColumn]:
     def filled(column: TracedColumn, value: Any) -> TracedColumn:
-        stage = stages.fill_stage(value, step.missing_values)
+        stage = stages.Filling(objects([value]), step.missing_values)
         done = _marking(step, column).then(step, stage, keeps_values=True)
         if column.filled_with or column.filled_by or column.met_missing:
             return done

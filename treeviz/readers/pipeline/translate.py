@@ -153,6 +153,7 @@ class _Translator:
             for f in tree.features
         )
         restater = Restater(tree, self._zero_is_missing(tree))
+        restater.search_together(columns)
         features, failed = list(encoded), set[int]()
         for position, feature in enumerate(tree.features):
             try:
