@@ -20,6 +20,7 @@ from treeviz.model.naming import name_features
 from treeviz.model.tree import TreeData
 from treeviz.readers.handmade.walk import read_leaf
 from treeviz.routing.answers import NO_DEFAULT
+from treeviz.routing.plain_rows import plain_predictions
 from treeviz.routing.route import route_row, route_table, table_for
 from treeviz.tables.options import TableOptions
 from treeviz.util.columns import Array
@@ -46,7 +47,8 @@ class Tree(TreeData):
 
         A value that no branch takes is an error, unless a `default` is given to return.
         """
-        return route_row(self, row, features).answers().predictions(default).tolist()[0]
+        found = plain_predictions(self, row) if features is None else []
+        return (found or route_row(self, row, features).answers().predictions(default).tolist())[0]
 
     def predict(
         self, table: Any, features: Iterable[str] | None = None, *, default: Any = NO_DEFAULT

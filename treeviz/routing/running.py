@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from treeviz.model.schema import Feature
 from treeviz.routing.binding import Binding
 from treeviz.routing.compiler import program_for
 from treeviz.routing.program import Cells
@@ -68,11 +69,14 @@ def _columns_as_they_are(binding: Binding) -> Array | None:
         and (array.flags.c_contiguous or array.flags.f_contiguous)
         and not any(reading.as_category for reading in readings)
         and not binding.match.keys
-        and not any(
-            f.missing_values or f.made_by or f.statistic or f.floor is not None or f.time_unit
-            for f in binding.needed
-        )
+        and not any(map(needs_preparing, binding.needed))
     )
     if not is_usable:
         return None
     return np.array([tree.features[reading.feature].column for reading in readings], np.intp)
+
+
+def needs_preparing(feature: Feature) -> bool:
+    """Whether the tree compares something else than the number in the feature's column."""
+    is_made = feature.made_by or feature.statistic or feature.time_unit
+    return bool(is_made or feature.missing_values or feature.floor is not None)
