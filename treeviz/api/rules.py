@@ -12,7 +12,7 @@ from treeviz.exports.rules_csv import rules_csv
 from treeviz.exports.tables import csv_table, html_table, markdown_table, text_table
 from treeviz.util.errors import OutputError
 from treeviz.util.files import deliver_to
-from treeviz.wording.rules import Rule, leaf_rules, require_rules, rule_notes, rules_of
+from treeviz.wording.rules import Rule, leaf_rules, require_rules, rule_lines, rule_notes, rules_of
 from treeviz.wording.segments import TableColumn, segment_columns, segment_notes
 from treeviz.wording.voice import UNICODE_VOICE, Voice
 
@@ -26,7 +26,11 @@ class Rules(Sequence[Rule]):
         require_rules(facts.tree)
         self._facts, self._tree, self._voice = facts, facts.tree, voice
         self._is_table = facts.data is not None or event is not None
-        self._segments = Segments(facts, event, ranked=self._is_table)
+        self._ranked = Segments(facts, event, ranked=True) if self._is_table else None
+
+    @cached_property
+    def _segments(self) -> Segments:
+        return self._ranked or Segments(self._facts, None, ranked=False)
 
     def __len__(self) -> int:
         return self._tree.n_leaves
@@ -57,7 +61,7 @@ class Rules(Sequence[Rule]):
             yield from text_table(self._columns, "rule", shutil.get_terminal_size((100, 0)).columns)
             yield from (f"# {note}\n" for note in self._notes())
         else:
-            yield from (f"leaf {rule.leaf}: {rule}\n" for rule in self)
+            yield from rule_lines(self._facts, self._voice)
             yield from (f"# {note}\n" for note in rule_notes(self._tree, self._voice))
 
     def csv_lines(self, verbatim: bool = False) -> Iterator[str]:

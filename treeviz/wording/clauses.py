@@ -62,7 +62,7 @@ class ClauseWording:
     def clause(self, position: int, predicate: Predicate) -> str:
         name, test = self.name(position), predicate.test
         voice = self.voice
-        or_missing = voice.say(" or {}", absence(voice)) * predicate.expects_missing
+        or_missing = voice.say(" or {}", absence(voice)) if predicate.expects_missing else ""
         if isinstance(test, Interval) and test.has_cut and not test.excluded:
             text = self._range(position, test)
             return f"({text}{or_missing})" if or_missing else text
