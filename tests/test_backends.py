@@ -17,8 +17,9 @@ import pytest
 import wcwidth
 from matplotlib import font_manager, pyplot
 from matplotlib.figure import Figure
-from matplotlib.text import Annotation
+from matplotlib.text import Annotation, Text
 from PIL import Image
+from scipy.ndimage import binary_dilation
 from sklearn.datasets import load_iris
 
 import treeviz
@@ -38,6 +39,7 @@ from support import (
 from treeviz import TreevizError, TreevizWarning
 from treeviz.plugins import CellRuler, PixelBudget, Ruler
 from treeviz.testing import AWKWARD_LABELS, check_backend
+from treeviz_backends.matplotlib.quick_text import QuickText
 
 LONG = "".join(f"word{i:02d} " for i in range(43))[:300]
 LABELS = (*AWKWARD_LABELS, LONG, "x" * 300, "$", "$$", "$5_$", 'screen 6"', "C:\\", "R&D <5")
@@ -232,8 +234,6 @@ def test_png_and_annotations_give_the_same_picture(label):
     size = min(stamped.width, annotated.width), min(stamped.height, annotated.height)
     # Only text is this dark.
     a, b = (np.asarray(image.crop((0, 0, *size))) < 70 for image in (stamped, annotated))
-    from scipy.ndimage import binary_dilation
-
     for mine, theirs in ((a, b), (b, a)):
         assert mine.sum() > 2000
         assert (mine & ~binary_dilation(theirs, iterations=5)).sum() < 0.01 * mine.sum()
@@ -243,7 +243,7 @@ def test_strips_of_a_png_join_without_a_seam(monkeypatch):
     model, data = fitted(load_iris, 3)
     options = {"data": data.data, "target": data.target, "row": 70, "title": "Iris", "max_depth": 2}
     whole = np.asarray(Image.open(io.BytesIO(treeviz.render(model, "png", **options))), int)
-    monkeypatch.setattr("treeviz_backends.matplotlib.raster._STRIP_PIXELS", 9_000)
+    monkeypatch.setattr("treeviz_backends.matplotlib.raster._MOST_STRIP_PIXELS", 9_000)
     image = Image.open(io.BytesIO(treeviz.render(model, "png", **options)))
     assert image.mode == "RGB" and image.info["dpi"] == pytest.approx((150, 150), abs=0.1)
     assert np.abs(np.asarray(image, int) - whole).max() <= 8
@@ -341,3 +341,35 @@ def test_twelve_long_leaves_do_not_collide():
     boxes = np.array([box for _, _, box in pdf_lines(pdf)[0]])
     boxes[:, 2:] -= boxes[:, :2]
     assert len(boxes) == 25 and not len(overlapping(boxes))
+
+
+def _drawn(axes):
+    axes.figure.canvas.draw()
+    return np.asarray(axes.figure.canvas.buffer_rgba())[..., :3].astype(int)
+
+
+def test_quick_text_lies_where_matplotlib_would_draw_it(monkeypatch):
+    axes = treeviz.plot(fitted(load_iris, 3)[0], title="Yes, Type 好瓜", font_size=20)
+    above_legend = slice(0, -120)  # matplotlib rounds each advance, so its long lines drift
+    quick = _drawn(axes)[above_legend]
+    monkeypatch.setattr(QuickText, "draw", Text.draw)
+    usual = _drawn(axes)[above_legend]
+    pyplot.close(axes.figure)
+    assert (quick != usual).any()
+    for mine, theirs in ((quick, usual), (usual, quick)):
+        near_ink = binary_dilation(theirs.max(axis=2) < 190, iterations=2)
+        assert not ((mine.max(axis=2) < 130) & ~near_ink).any()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"fontweight": "bold"}, {"rotation": 20}, {"text": "new"}, {"bbox": {}}, {"visible": False}],
+)
+def test_restyled_text_is_drawn_by_matplotlib(change, monkeypatch):
+    axes = treeviz.plot(SKY)
+    for text in axes.texts:
+        text.set(**change)
+    restyled = _drawn(axes)
+    monkeypatch.setattr(QuickText, "draw", Text.draw)
+    assert (restyled == _drawn(axes)).all()
+    pyplot.close(axes.figure)

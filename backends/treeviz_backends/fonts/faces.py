@@ -67,7 +67,7 @@ _REGULAR: dict[str, Any] = dict.fromkeys(("style", "variant", "weight", "stretch
 
 
 @cache
-def _opened(face: Face) -> FT2Font:
+def opened(face: Face) -> FT2Font:
     return FT2Font(face.file, face_index=face.number)
 
 
@@ -75,7 +75,7 @@ def _opened(face: Face) -> FT2Font:
 def advance_in(face: Face, character: str) -> float | None:
     """In ems; None if the face lacks the character, or has been removed since it was listed."""
     try:
-        font = _opened(face)
+        font = opened(face)
         if not font.get_char_index(ord(character)):
             return None
         return font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
@@ -84,11 +84,11 @@ def advance_in(face: Face, character: str) -> float | None:
 
 
 def glyph_in(face: Face, character: str) -> int:
-    return _opened(face).get_char_index(ord(character))
+    return opened(face).get_char_index(ord(character))
 
 
 def postscript_name(face: Face) -> str:
-    return _opened(face).postscript_name
+    return opened(face).postscript_name
 
 
 @cache
@@ -125,18 +125,18 @@ def chosen_face(font: str) -> Face:
     """From a family's name, a generic name such as "serif", or a font file."""
     if Path(font).suffix.lower() in (".ttf", ".otf", ".ttc"):
         try:
-            opened = FT2Font(font)
+            given = FT2Font(font)
         except _UNREADABLE as error:
             raise OptionError(f"cannot open the font {font}: {error}") from None
-        if not opened.scalable:
+        if not given.scalable:
             raise OptionError(f"the font {font} holds only bitmaps; give one that has outlines")
-        return Face(opened.family_name, str(Path(font).resolve()))
+        return Face(given.family_name, str(Path(font).resolve()))
     with suppress(ValueError):
         wanted = FontProperties(family=[font], size=10, **_REGULAR)
         path = fontManager.findfont(wanted, fallback_to_default=False, rebuild_if_missing=False)
         face = Face(font, path.path, path.face_index)
         is_generic = font in font_manager.font_family_aliases
-        return face._replace(family=_opened(face).family_name) if is_generic else face
+        return face._replace(family=opened(face).family_name) if is_generic else face
     for face in [*_regular_faces(_unlisted_fonts()), BUNDLED_FACE]:
         if face.family.lower() == font.lower():
             return face

@@ -12,10 +12,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.text import Text
 
 from treeviz.plugins import Flush, Job, OptionError, Page, Scene, TextRole, Texts
 from treeviz_backends.fonts.faces import FaceProperties
 from treeviz_backends.fonts.ruler import FontRuler
+from treeviz_backends.matplotlib.quick_text import QuickText
 from treeviz_backends.matplotlib.shapes import Shape, Shapes
 
 _LARGEST_ON_AXES = 14.0  # points; in keeping with the rest of a figure
@@ -143,11 +145,14 @@ def _add_texts(
     }
     places = zip(texts.anchor.tolist(), texts.baseline.tolist())
     for text, color, place, name in zip(texts.text.tolist(), texts.color.tolist(), places, names):
-        artist = (
-            axes.text(*place, text, color=color, **look)
-            if name is None
-            else axes.annotate(text, place, color=color, annotation_clip=False, label=name, **look)
-        )
+        artist: Text
+        if name is None:
+            artist = QuickText(*place, text, ruler, color=color, **look)
+            axes.add_artist(artist)
+        else:
+            artist = axes.annotate(
+                text, place, color=color, annotation_clip=False, label=name, **look
+            )
         yield _Sized(artist.set_fontsize, texts.size)
 
 

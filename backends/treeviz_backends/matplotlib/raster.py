@@ -5,23 +5,24 @@ The image is painted a strip at a time on one small canvas, so memory does not g
 
 import math
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
-from matplotlib.ft2font import LoadFlags
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from treeviz.plugins import Array, Dots, Paint, Scene, Texts, channels
 from treeviz_backends.fonts.ruler import FontRuler
+from treeviz_backends.matplotlib.lettering import Letterer
 from treeviz_backends.matplotlib.png import encode
 from treeviz_backends.matplotlib.shapes import Shape, Shapes, by_paint
 
-_STRIP_PIXELS = 1 << 21
+# A small strip stays in the processor's cache, but a shape is drawn again on each that it crosses.
+_STRIP_PIXELS, _STRIP_ROWS, _MOST_STRIP_PIXELS = 1 << 20, 96, 1 << 22
 _MANY_DOTS = 200
 
 
@@ -31,7 +32,8 @@ def png(scene: Scene, ruler: FontRuler, dpi: float) -> bytes:
 
 
 def _strips(scene: Scene, ruler: FontRuler, dpi: float, width: int, height: int) -> Iterator[Array]:
-    scale, rows = dpi / 72, min(height, _STRIP_PIXELS // width + 1)
+    scale = dpi / 72
+    rows = min(height, max(_STRIP_PIXELS // width, _STRIP_ROWS), _MOST_STRIP_PIXELS // width + 1)
     # Agg drops a thick line whose middle is off the canvas, so strips overlap.
     margin = math.ceil(scene.font_size * scale / 2)
     renderer: Any = RendererAgg(width, rows + 2 * margin, dpi)  # type: ignore[no-untyped-call]
@@ -84,17 +86,15 @@ def _stamp_dots(renderer: Any, dots: Dots, to_pixels: Affine2D, scale: float) ->
 
 class _Stamper:
     def __init__(self, ruler: FontRuler, dpi: float) -> None:
-        self.ruler, self.dpi, self.mask = ruler, dpi, cache(self._mask)
-        # matplotlib shares one font object, so it is set up again whenever the size changes.
-        self.font_at = lru_cache(maxsize=1)(partial(ruler.fallback_chain, dpi=dpi))
+        self.dpi, self.mask = dpi, cache(self._mask)
+        self.letterer = cache(partial(Letterer, ruler, dpi=dpi))
 
-    def _mask(self, text: str, size: float) -> tuple[Image.Image, int]:
-        """The line's ink, and how far that rises above its baseline."""
-        font = self.font_at(size)
-        font.set_text(text, flags=LoadFlags.TARGET_LIGHT, language=self.ruler.language)
-        font.draw_glyphs_to_bitmap()
-        ascent = round((font.get_width_height()[1] - font.get_descent()) / 64) + 1
-        return Image.fromarray(font.get_image().copy()), ascent
+    def _mask(self, text: str, size: float) -> tuple[Image.Image, float, int]:
+        """The line's ink, with the column of its middle and the row of its baseline."""
+        line = self.letterer(size).line(text)
+        height, width = line.coverage.shape
+        mask = Image.frombytes("L", (width, height), line.coverage.tobytes())
+        return mask, line.left + line.width / 2, line.baseline
 
     def stamp(self, texts: Texts, pixels: Array, top: int) -> None:
         scale = self.dpi / 72
@@ -110,5 +110,5 @@ class _Stamper:
             (texts.x[near] * scale).tolist(),
             baselines[near].tolist(),
         ):
-            mask, ascent = self.mask(text, texts.size)
-            image.paste(ink, (round(x - (mask.width - 2) / 2), baseline - ascent), mask)
+            mask, middle, ascent = self.mask(text, texts.size)
+            image.paste(ink, (round(x - middle), baseline - ascent), mask)

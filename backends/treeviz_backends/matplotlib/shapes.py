@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,6 @@ class Shapes:
 
     def __init__(self, scene: Scene, pixel: float = 0) -> None:
         self.em, self.pixel = scene.font_size, pixel
-        self.outline = cache(partial(_outline, self.em))
 
     def of(
         self, item: Paths | Rectangles | Dots, top: float = -math.inf, bottom: float = math.inf
@@ -81,7 +80,7 @@ class Shapes:
         if item.outline is Outline.SQUARE:
             path = _polygons(near[:, None] + sizes[:, None] * [(0, 0), (1, 0), (1, 1), (0, 1)])
         else:
-            outlines = [self.outline(item.outline, *size) for size in sizes.round(3).tolist()]
+            outlines = [_outline(self.em, item.outline, *size) for size in sizes.round(3).tolist()]
             points = np.concatenate([points for points, _ in outlines])
             points += np.repeat(near, [len(codes) for _, codes in outlines], axis=0)
             path = Path(points, np.concatenate([codes for _, codes in outlines]))
@@ -110,6 +109,7 @@ def _circles(x: Array, y: Array, radius: float) -> Path:
     return Path(points.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(x)))
 
 
+@lru_cache(maxsize=1_024)
 def _outline(em: float, kind: Outline, width: float, height: float) -> tuple[Array, Array]:
     points, curved = outline_path(kind, width, height, em)
     codes = np.full(len(points) + 1, Path.CURVE3 if curved else Path.LINETO)
