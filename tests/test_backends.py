@@ -349,11 +349,10 @@ def _drawn(axes):
 
 
 def test_quick_text_lies_where_matplotlib_would_draw_it(monkeypatch):
-    axes = treeviz.plot(fitted(load_iris, 3)[0], title="Yes, Type 好瓜", font_size=20)
-    above_legend = slice(0, -120)  # matplotlib rounds each advance, so its long lines drift
-    quick = _drawn(axes)[above_legend]
+    axes = treeviz.plot(SKY, title="Yes, Type 好瓜", font_size=20, legend=False)
+    quick = _drawn(axes)
     monkeypatch.setattr(QuickText, "draw", Text.draw)
-    usual = _drawn(axes)[above_legend]
+    usual = _drawn(axes)
     pyplot.close(axes.figure)
     assert (quick != usual).any()
     for mine, theirs in ((quick, usual), (usual, quick)):

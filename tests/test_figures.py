@@ -118,3 +118,14 @@ def test_an_outline_never_sets_a_threshold_beside_another_feature():
         "petal width (cm) ≤ 1.75 → 1",
         "petal width (cm) > 1.75 → 2",
     ]
+
+
+def test_hundreds_of_classes_are_not_tallied_unless_one_is_the_event():
+    labels = [f"city {number}" for number in range(300)]
+    tree = {"code": dict(enumerate(labels))}
+    rows = {"data": {"code": list(range(300)) * 2, "city": labels * 2}, "target": "city"}
+    assert "class shares" not in treeviz.render(tree, "svg", **rows)
+    assert "n=2" in treeviz.render(tree, "txt", **rows)
+    assert "city 7" in treeviz.render(tree, "txt", view="segments", event="city 7", **rows)
+    with pytest.raises(treeviz.TreevizError, match="name it as event"):
+        treeviz.render(tree, "txt", view="segments", **rows)

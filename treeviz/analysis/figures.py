@@ -11,6 +11,8 @@ from treeviz.model.outcomes import OutcomeKind, SupportKind
 from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError
 
+MOST_CLASSES = 256  # a table of every node and class must stay small
+
 
 class Figures:
     """Each method takes nodes, and gives None if the figure is not known."""
@@ -18,6 +20,11 @@ class Figures:
     def __init__(self, facts: Facts, event: Any = None) -> None:
         self.facts, self.tree, self.data = facts, facts.tree, facts.data
         self.outcomes = facts.tree.outcomes
+        target = self.data and self.data.target
+        # With so many, each is all but a name for its leaf, and no colour tells them apart.
+        self.tallies_classes = (
+            event is not None or not target or len(target.classes) <= MOST_CLASSES
+        )
         self.event = self._rarer_class() if event is None else self._find_event(event)
 
     def _rarer_class(self) -> int | None:
@@ -56,7 +63,7 @@ class Figures:
 
     def class_counts(self, nodes: Array) -> Array | None:
         if self.data:
-            return self.data.class_counts(nodes)
+            return self.data.class_counts(nodes) if self.tallies_classes else None
         shares = self.outcomes.row_shares
         total = self.outcomes.cover if self.is_weighted else self.outcomes.support
         if shares is None or total is None or self.support_kind is SupportKind.PERCENT:
@@ -68,7 +75,7 @@ class Figures:
         """Of each class; all 0 at a node that no row with a class reaches."""
         if not self.data:
             return None if self.outcomes.row_shares is None else self.outcomes.row_shares[nodes]
-        counts = self.data.class_counts(nodes)
+        counts = self.class_counts(nodes)
         return None if counts is None else counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
 
     def rates(self, nodes: Array) -> Array | None:

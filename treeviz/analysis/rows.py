@@ -53,8 +53,10 @@ class RoutedRows:
     def class_counts(self, nodes: Array) -> Array | None:
         if self.target is None or not self.target.classes:
             return None
-        codes = range(len(self.target.classes))
-        return np.column_stack([self.totals(nodes, self.target.values == code) for code in codes])
+        start, stop = np.searchsorted(self.stops, [nodes, self.shape.end[nodes]])
+        in_order = self.target.values[self.order]
+        places = (np.flatnonzero(in_order == code) for code in range(len(self.target.classes)))
+        return np.column_stack([own.searchsorted(stop) - own.searchsorted(start) for own in places])
 
     def mean_scores(self, nodes: Array) -> Array:
         """The tree's accuracy or mean absolute error under each node; NaN where it has none."""

@@ -48,7 +48,7 @@ class Segments:
         level: Array | None
         if shares is not None and self.event is not None:
             level = np.where(shares.any(axis=1), shares[:, self.event], np.nan)
-        elif data and data.target:
+        elif data and data.target and not data.target.classes:
             level = data.mean_of(nodes, data.target.values)
         else:
             level = figures.means(nodes)

@@ -5,11 +5,11 @@ from heapq import heappop, heappush
 import numpy as np
 
 from treeviz.analysis.facts import Facts
+from treeviz.analysis.figures import MOST_CLASSES
 from treeviz.model.outcomes import OutcomeKind
 from treeviz.model.shape import Shape
 from treeviz.util.columns import Array
 
-_MOST_CLASSES = 256  # a table of every node and class must stay small
 _CANDIDATES = 2_000  # of the largest gains; no picture that is folded to be read shows more
 _TIE_BREAK = 1e-3  # the weight of impurity beside error
 
@@ -66,7 +66,7 @@ def _losses(facts: Facts, n_rows: Array) -> Array | None:
     # Without a target, the rows at a leaf are taken to be like those that it was trained on.
     mass = np.fmax(n_rows if data or outcomes.cover is None else outcomes.cover, 0) * shape.is_leaf
     if outcomes.is_class:
-        if len(outcomes.classes[0]) > _MOST_CLASSES:
+        if len(outcomes.classes[0]) > MOST_CLASSES:
             return None
         own = outcomes.values[:, :1] == np.arange(len(outcomes.classes[0]))
         shares = own if outcomes.row_shares is None or outcomes.shares is None else outcomes.shares

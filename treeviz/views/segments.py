@@ -33,6 +33,8 @@ class _Chart:
     def __init__(self, segments: Segments, options: Options, ascii_only: bool) -> None:
         (rows, _, level), (total, _, base) = segments.own, segments.overall
         if rows is None or level is None or total is None or base is None or np.isnan(total[0]):
+            if not segments.figures.tallies_classes:
+                raise OptionError("the segments view charts one of many classes; name it as event")
             raise OptionError("the segments view needs each leaf's rows; give data and target")
         self.segments, self.rows, self.level = segments, rows, level
         self.total, self.base = total[0], base[0]

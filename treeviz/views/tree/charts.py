@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeviz.analysis.figures import Figures
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.schema import Feature
-from treeviz.model.tree import TreeData
 from treeviz.scene.rulers import Ruler
 from treeviz.util.columns import Array
 from treeviz.views.tree.styles import ChartInks
@@ -65,11 +65,9 @@ class _Stacks(NamedTuple):
 
 
 class ChartMaker:
-    def __init__(
-        self, tree: TreeData, data: RoutedRows, row: RoutedRows | None, voice: Voice
-    ) -> None:
-        self.tree, self.data, self.row, self.voice = tree, data, row, voice
-        target = data.target
+    def __init__(self, figures: Figures, data: RoutedRows, voice: Voice) -> None:
+        self.tree, self.data, self.row, self.voice = figures.tree, data, figures.facts.row, voice
+        target = data.target if figures.tallies_classes else None
         self.n_classes = len(target.classes) if target else 0
         # Rows without a class make a last group.
         self.groups = np.full(data.n_rows, self.n_classes)

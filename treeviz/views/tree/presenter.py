@@ -186,7 +186,7 @@ class Presenter:
     def _charts(self, folded: FoldedTree, edges: EdgeLabels, voice: Voice) -> Mapping[int, Chart]:
         if self.facts.data is None:
             return {}
-        maker = ChartMaker(self.facts.tree, self.facts.data, self.facts.row, voice)
+        maker = ChartMaker(self.figures, self.facts.data, voice)
         emphasis = self._emphasis(folded)
         inks = cache(partial(self.styler.chart_inks, maker.n_classes))
         numbers = dict(zip(folded.nodes[1:].tolist(), edges.number))
