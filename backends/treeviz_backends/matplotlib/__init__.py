@@ -29,7 +29,7 @@ def draw(job: Job) -> Any:
     scene = job.scene(ruler)
     ruler.warn_of_missing()
     if job.format == "eps":
-        from treeviz_backends.matplotlib.figures import eps
+        from treeviz_backends.eps import eps
 
         return eps(scene, ruler)
     if job.format == "svg":

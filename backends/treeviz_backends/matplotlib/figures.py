@@ -1,16 +1,12 @@
 """Real artists on the caller's Axes."""
 
-import io
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.text import Text
 
@@ -48,18 +44,6 @@ def on_axes(job: Job, ruler: FontRuler, axes: Axes | None) -> Axes:
     if page and job.options.font_size:
         axes.figure.add_artist(_Refitter(job, ruler, axes, page, artists))
     return axes
-
-
-def eps(scene: Scene, ruler: FontRuler) -> bytes:
-    # matplotlib's writer takes these from its settings alone.
-    with rc_context(
-        {"ps.useafm": False, "ps.usedistiller": None, "ps.fonttype": 3, "savefig.bbox": None}
-    ):
-        figure, output = Figure((scene.width / 72, scene.height / 72)), io.BytesIO()
-        figure.set_layout_engine("none")
-        paint(scene, ruler, figure.add_axes((0, 0, 1, 1)))
-        figure.savefig(output, format="eps")
-    return re.sub(rb"%%CreationDate: .*\n", b"", output.getvalue(), count=1)
 
 
 def _page_of(axes: Axes) -> Page:

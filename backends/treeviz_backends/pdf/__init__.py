@@ -7,7 +7,7 @@ import pydyf
 from treeviz.plugins import Scene, Texts
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.pdf.embedding import add_stream
-from treeviz_backends.pdf.operators import color, shapes
+from treeviz_backends.pdf.operators import page
 from treeviz_backends.pdf.typesetting import Typesetter
 
 
@@ -15,13 +15,6 @@ def pdf(scene: Scene, ruler: FontRuler) -> bytes:
     texts = [item for item in scene.items if isinstance(item, Texts)]
     setter = Typesetter(ruler, (line for item in texts for line in item.text.compacted().values))
     width, height = round(scene.width, 2), round(scene.height, 2)
-    content = [
-        f"1 0 0 -1 0 {height} cm {color(scene.background)} rg 0 0 {width} {height} re f\n",
-        *(
-            setter.operators(item) if isinstance(item, Texts) else shapes(item, scene.font_size)
-            for item in scene.items
-        ),
-    ]
     document = pydyf.PDF()
     resources = pydyf.Dictionary(
         {font.key: font.add_to(document) for font in setter.fonts.values()}
@@ -33,7 +26,7 @@ def pdf(scene: Scene, ruler: FontRuler) -> bytes:
                 "Parent": document.pages.reference,
                 "MediaBox": pydyf.Array([0, 0, width, height]),
                 "Resources": pydyf.Dictionary({"Font": resources}),
-                "Contents": add_stream(document, "".join(content).encode()),
+                "Contents": add_stream(document, page(scene, setter.operators).encode()),
             }
         )
     )

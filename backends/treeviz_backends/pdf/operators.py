@@ -1,5 +1,6 @@
 """A Scene's shapes as the operators of a PDF page."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,8 @@ from treeviz.plugins import (
     Paint,
     Paths,
     Rectangles,
+    Scene,
+    Texts,
     channels,
     outline_path,
 )
@@ -25,7 +28,17 @@ def color(name: str) -> str:
     return " ".join(f"{channel / 255:.4f}" for channel in channels(name))
 
 
-def shapes(item: Paths | Rectangles | Dots, em: float) -> str:
+def page(scene: Scene, words: Callable[[Texts], str]) -> str:
+    """With y downwards, as in the Scene."""
+    width, height = round(scene.width, PLACES), round(scene.height, PLACES)
+    ground = f"1 0 0 -1 0 {height} cm {color(scene.background)} rg 0 0 {width} {height} re f\n"
+    return ground + "".join(
+        words(item) if isinstance(item, Texts) else _shapes(item, scene.font_size)
+        for item in scene.items
+    )
+
+
+def _shapes(item: Paths | Rectangles | Dots, em: float) -> str:
     if isinstance(item, Paths):
         return _paths(item)
     pens, strokes = item.paint.map(_pen).array(), item.paint.map(_stroke).array()

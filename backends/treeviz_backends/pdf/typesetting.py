@@ -2,29 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.ft2font import LoadFlags
 
-from treeviz.plugins import Texts, stands_alone
-from treeviz_backends.fonts.faces import Face, glyph_in
+from treeviz.plugins import Texts
+from treeviz_backends.fonts.faces import Face
+from treeviz_backends.fonts.glyphs import EM, Glyph, GlyphFinder
 from treeviz_backends.fonts.ruler import FontRuler
 from treeviz_backends.pdf.embedding import EmbeddedFont
 from treeviz_backends.pdf.operators import PLACES, color
 from treeviz_backends.text_tables import assembled, joined, numerals
-
-_EM = 1000  # PDF measures glyphs in thousandths of the text size
-
-
-class _Glyph(NamedTuple):
-    face: Face
-    number: int
-    text: str  # what a reader gets by copying it
-    x: float | None = None  # from the start of the line, if shaping has placed it
-    rise: float = 0
 
 
 class _Line(NamedTuple):
@@ -34,8 +23,8 @@ class _Line(NamedTuple):
 
 class Typesetter:
     def __init__(self, ruler: FontRuler, lines: Iterable[str]) -> None:
-        self.ruler, self.plain = ruler, cache(self._plain)
-        glyphs = {line: self._glyphs(line) for line in dict.fromkeys(lines)}
+        finder = GlyphFinder(ruler)
+        glyphs = {line: finder.glyphs(line) for line in dict.fromkeys(lines)}
         used: dict[Face, dict[int, str]] = {}
         for glyph in dict.fromkeys(glyph for line in glyphs.values() for glyph in line):
             used.setdefault(glyph.face, {}).setdefault(glyph.number, glyph.text)
@@ -54,34 +43,11 @@ class Typesetter:
         shown = lines.map(lambda line: f" Tm {line.operators} ET\n").array()
         return joined(assembled(len(x), inks, scale, x, " ", y, shown))
 
-    def _plain(self, character: str) -> _Glyph | None:
-        if not stands_alone(character):
-            return None
-        face = self.ruler.face_of(character)
-        return _Glyph(face, glyph_in(face, character), character)
-
-    def _glyphs(self, line: str) -> list[_Glyph]:
-        plain = [glyph for glyph in map(self.plain, line) if glyph]
-        return plain if len(plain) == len(line) else self._shaped(line)
-
-    def _shaped(self, line: str) -> list[_Glyph]:
-        # matplotlib has no public call that says which font of a chain each glyph is from.
-        chain: Any = self.ruler.fallback_chain(_EM, 72)
-        faces = {(face.file, face.number): face for face in self.ruler.faces}
-        glyphs = []
-        for item in chain._layout(line, LoadFlags.NO_HINTING, language=self.ruler.language):
-            face = faces.get((str(item.ft_object.fname), item.ft_object.face_index))
-            if face:
-                own = (c for c in item.char if glyph_in(face, c) == item.glyph_index)
-                text = next(own, item.char)
-                glyphs.append(_Glyph(face, item.glyph_index, text, item.x, item.y))
-        return glyphs
-
-    def _line(self, text: str, glyphs: list[_Glyph]) -> _Line:
+    def _line(self, text: str, glyphs: list[Glyph]) -> _Line:
         parts, pen = [], 0.0
         for (face, rise), run in groupby(glyphs, lambda glyph: (glyph.face, glyph.rise)):
             font = self.fonts[face]
-            parts.append(f"/{font.key} 1 Tf {rise / _EM:.3f} Ts [<")
+            parts.append(f"/{font.key} 1 Tf {rise / EM:.3f} Ts [<")
             for glyph in run:
                 if glyph.x is not None and abs(pen - glyph.x) >= 1:
                     parts.append(f"> {pen - glyph.x:.1f} <")
@@ -93,7 +59,7 @@ class Typesetter:
             # Shaping reorders and merges characters, so the glyphs alone would copy wrongly.
             actual = text.encode("utf-16-be").hex()
             parts = [f"/Span << /ActualText <feff{actual}> >> BDC ", *parts, "EMC"]
-        return _Line("".join(parts), pen / _EM)
+        return _Line("".join(parts), pen / EM)
 
 
 def _runs_leftwards(text: str) -> bool:
