@@ -32,6 +32,11 @@ def interfaces(seed, folder):
         ("PPTX", "pptx", {}),
         ("TikZ", "tex", {}),
         ("EPS", "eps", {}),
+        ("HTML", "html", {}),
+        ("HTML with 5,000 rows", "html", with_data),
+        ("SVG, with 2 decimals", "svg", {"precision": 2}),
+        ("SVG, with impurity", "svg", {"details": "count,impurity"}),
+        ("PDF of a given width", "pdf", {"size": "3.4x"}),
         ("PDF in a column", "pdf", {"size": "3.4x2.6"}),
         ("PDF on a slide, in Chinese", "pdf", {"size": "slide", "language": "zh"}),
         ("Text, folded to 21 nodes", "txt", {"max_nodes": 21}),
@@ -50,6 +55,11 @@ def interfaces(seed, folder):
         "Table of segments",
         lambda path: str(treeviz.load(path).rules(data, "y")),
         ["rules", "--data", data, "--target", "y"],
+    )
+    report(
+        "The same in Markdown",
+        lambda path: treeviz.load(path).rules(data, "y").to_markdown(),
+        ["rules", "--data", data, "--target", "y", "-o", folder / "rules.md"],
     )
     report(
         "Explain a row",

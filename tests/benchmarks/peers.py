@@ -3,6 +3,7 @@
 import compileall
 import io
 import logging
+import pickle
 import sys
 import warnings
 from functools import partial
@@ -16,6 +17,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -65,7 +67,7 @@ def natural_size(model):
 
 
 def png(seed, folder):
-    for nodes in (31, 127, 511):
+    for nodes, target in ((31, 3), (127, 5), (511, 8)):
         model = fitted(nodes, seed)[0]
         size = natural_size(model)
 
@@ -75,7 +77,8 @@ def png(seed, folder):
         def theirs(model=model, size=size):
             return on_axes(lambda ax: plot_tree(model, ax=ax, fontsize=10), size, save=True)
 
-        yield "PNG", nodes, "export_graphviz + dot", 2, ours, lambda m=model: through_dot(m, "png")
+        by_dot = partial(through_dot, model, "png")
+        yield "PNG", nodes, "export_graphviz + dot", target, ours, by_dot
         yield "PNG", nodes, "plot_tree + savefig", 10, ours, theirs
 
 
@@ -84,20 +87,70 @@ def axes(seed, folder):
         model = fitted(nodes, seed)[0]
         size = natural_size(model)
         yield (
-            *("plot, drawn", nodes, "plot_tree, drawn", 2),
+            *("plot, drawn", nodes, "plot_tree, drawn", 3),
             lambda m=model, s=size: on_axes(lambda ax: treeviz.plot(m, ax, font_size=10), s),
             lambda m=model, s=size: on_axes(lambda ax: plot_tree(m, ax=ax, fontsize=10), s),
         )
 
 
 def pdf(seed, folder):
-    for nodes in (31, 511):
+    for nodes, target in ((31, 1), (127, 2), (511, 2)):
+        model = fitted(nodes, seed)[0]
+        ours, theirs = partial(treeviz.render, model, "pdf"), partial(through_dot, model, "pdf")
+        job = f"PDF, {len(ours()) / 1e3:.0f} kB against {len(theirs()) / 1e3:.0f}"
+        yield job, nodes, "export_graphviz + dot", target, ours, theirs
+
+
+def rules(seed, folder):
+    for nodes in (4_095, 40_951):
         model = fitted(nodes, seed)[0]
         yield (
-            *("PDF", nodes, "export_graphviz + dot", 2),
-            lambda m=model: treeviz.render(m, "pdf"),
-            lambda m=model: through_dot(m, "pdf"),
+            *("rules", nodes, "export_text", 1),
+            lambda m=model: str(treeviz.load(m).rules()),
+            lambda m=model: export_text(m, max_depth=10_000),
         )
+
+
+def one_row(seed, folder):
+    for width in (20, 2_000):
+        X, y = make_classification(1_000, width, flip_y=0.25, random_state=seed)
+        model = DecisionTreeClassifier(random_state=seed).fit(X, y)
+        tree, peer = treeviz.load(model), "scikit-learn's predict"
+        for kind, rows in (
+            ("arrays", list(X)),
+            ("dicts", [dict(zip(tree.feature_names, row)) for row in X.tolist()]),
+        ):
+            yield (
+                *(f"classify, 1,000 {kind} of {width:,} values, one by one", tree.n_nodes, peer, 3),
+                lambda t=tree, r=rows: list(map(t.classify, r)),
+                lambda m=model, X=X: list(map(m.predict, X[:, None])),
+            )
+
+
+def scaled(seed, folder):
+    X, y = make_classification(5_000, 300, flip_y=0.9, random_state=seed)
+    model = make_pipeline(StandardScaler(), DecisionTreeClassifier(random_state=seed)).fit(X, y)
+    n_tested = np.count_nonzero(model[-1].feature_importances_)
+
+    def allowed():
+        for _ in range(10):
+            treeviz.load(model[-1])
+        for _ in range(n_tested):
+            model[0].transform(X[:1])
+
+    yield (
+        *("load, a scaler and a tree, 300 features", model[-1].tree_.node_count),
+        *("10 bare loads, and a transform for each tested feature", 1),
+        *(lambda: treeviz.load(model), allowed),
+    )
+    forest = make_pipeline(StandardScaler(), RandomForestClassifier(100, random_state=seed))
+    forest.fit(X[:1_000, :30], y[:1_000])
+    jobs = []
+    for name, source in (("scaled", forest), ("bare", forest[-1])):
+        (path := folder / f"{name}.pkl").write_bytes(pickle.dumps(source))
+        jobs.append(partial(program, TREEVIZ, "info", path, "--trust-pickle"))
+    nodes = sum(tree.tree_.node_count for tree in forest[-1])
+    yield "Cold info, 100 trees behind a scaler", nodes, "the same on the bare forest", 1 / 2, *jobs
 
 
 def pipeline(seed, folder):
@@ -141,7 +194,7 @@ svg = _against(
 )
 dot = _against("DOT", "dot", "export_graphviz", export_graphviz, {511: 2, 4_095: 2})
 text = _against(
-    "Text", "txt", "export_text", lambda m: export_text(m, max_depth=10_000), {4_095: 2, 65_535: 2}
+    "Text", "txt", "export_text", lambda m: export_text(m, max_depth=10_000), {4_095: 3, 65_535: 3}
 )
 
 
@@ -303,6 +356,9 @@ JOBS = {
     "png": png,
     "pdf": pdf,
     "pipeline": pipeline,
+    "scaled": scaled,
+    "rules": rules,
+    "one_row": one_row,
     "axes": axes,
     "svg": svg,
     "dot": dot,

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
 sys.path.append(str(Path(__file__).parents[1]))
 
+import growth
 import interfaces
 import peers
 import room
@@ -17,6 +18,7 @@ import scale
 REPORTS = {
     **scale.REPORTS,
     "interfaces": interfaces.interfaces,
+    "growth": growth.growth,
     "slides": room.slides,
     "widths": room.widths,
 }
