@@ -13,6 +13,7 @@ import click
 import numpy as np
 
 from treeviz.cli import arguments
+from treeviz.cli.grouped_help import GroupedCommand
 from treeviz.cli.score import Score
 from treeviz.model.ensemble import EnsembleData, as_ensemble
 from treeviz.model.tree import TreeData
@@ -39,7 +40,7 @@ from treeviz.wording.outcomes import meaning
 _REASONS_SHOWN = 100
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @arguments.output_argument("Write the CSV to this file.")
 @click.option("--proba", is_flag=True, help="Add a column with the probability of each class.")
 @arguments.verbatim_argument()
