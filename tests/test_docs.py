@@ -4,17 +4,17 @@ import os
 import re
 import runpy
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from matplotlib import pyplot
 
 from support import ROOT
+from treeviz.cli.draw import draw
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.S | re.M)
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = runpy.run_path(str(ROOT / "docs" / "make_recipes.py"))
+BLOCK = RECIPES["BLOCK"]
 
 
 @pytest.mark.parametrize(
@@ -23,14 +23,7 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.S | re.M)
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    namespace = {}
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
-        if language == "python":
-            exec(code, namespace)
-        else:
-            for line in code.splitlines():
-                subprocess.run(line, shell=True, check=True)
+    RECIPES["run_examples"](page)
     pyplot.close("all")
 
 
@@ -48,6 +41,8 @@ def test_generated_pages_are_current(tmp_path):
     runpy.run_path(str(ROOT / "examples" / "gallery.py"))["main"](tmp_path)
     assert (tmp_path / "gallery.md").read_text("utf-8") == (docs / "gallery.md").read_text("utf-8")
     assert {"dot-before.png", *os.listdir(tmp_path / "gallery")} == {*os.listdir(docs / "gallery")}
+    reference = runpy.run_path(str(docs / "make_reference.py"))["page"]()
+    assert reference == (docs / "reference.md").read_text("utf-8")
     plugin = (ROOT / "examples" / "mermaid" / "treeviz_mermaid.py").read_text("utf-8")
     assert plugin in (docs / "plugins.md").read_text("utf-8")
 
@@ -55,3 +50,12 @@ def test_generated_pages_are_current(tmp_path):
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^python3 .*pytest.*$", (ROOT / "README.md").read_text("utf-8"), re.M)
     assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_help_puts_each_option_under_a_fitting_heading():
+    text = CliRunner().invoke(draw, ["--help"]).output
+    sections = dict(re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", text, re.M))
+    assert "--max-depth" in sections["What to show"]
+    assert re.findall(r"^  (?:-\w, )?--([\w-]+)", sections["Output"], re.M) == [
+        *("output", "format", "backend", "help")
+    ]

@@ -70,6 +70,7 @@ class Rules(Sequence[Rule]):
         return rules_csv(self, self._tree.outcomes.support_kind, verbatim)
 
     def to_markdown(self) -> str:
+        """A Markdown table with a row for each rule."""
         return "".join(markdown_table(self._columns, self._notes()))
 
     def to_frame(self) -> Any:
