@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from treeviz.util.errors import TreevizError, TreevizWarning
     from treeviz.views.options import NodeInfo, Options
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "api.drawing": ("coordinates", "plot", "render", "save", "show"),
