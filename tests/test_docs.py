@@ -56,6 +56,6 @@ def test_help_puts_each_option_under_a_fitting_heading():
     text = CliRunner().invoke(draw, ["--help"]).output
     sections = dict(re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", text, re.M))
     assert "--max-depth" in sections["What to show"]
-    assert re.findall(r"^  (?:-\w, )?--([\w-]+)", sections["Output"], re.M) == [
+    assert re.findall(r"^  (?:-\w, )?--([\w-]+)", sections["Options"], re.M) == [
         *("output", "format", "backend", "help")
     ]

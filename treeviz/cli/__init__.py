@@ -40,7 +40,8 @@ def command() -> None:
     """Draw decision trees, and classify rows with them.
 
     SOURCE is a nested dict (JSON, Python or pickle), a saved XGBoost, LightGBM or CatBoost
-    model, a pickled scikit-learn model, or - for standard input.
+    model, a pickled scikit-learn model, a print-out from scikit-learn, R, Weka or Spark,
+    or - for standard input.
 
     \b
       treeviz draw tree.json                  in the terminal

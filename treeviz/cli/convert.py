@@ -37,7 +37,10 @@ def convert(
     event: str | None,
     **given: Any,
 ) -> None:
-    """Write a tree or a whole model as portable JSON, or with --table as SQL."""
+    """Write a tree or a whole model as portable JSON or SQL.
+
+    Give --table for SQL.
+    """
     suffix = output.suffix.lower() if output else ""
     if not table and (dialect or outputs or event or suffix == ".sql"):
         raise OptionError("SQL needs --table, to name the table that it selects from")

@@ -26,7 +26,10 @@ _NAMES_LISTED = 30
 @click.option("--trees", is_flag=True, help="List every tree of an ensemble.")
 @arguments.source_arguments()
 def info(source: str, trees: bool, **given: Any) -> None:
-    """Summarise a tree, or a whole model: its chief features and trees."""
+    """Summarise a tree or a whole model.
+
+    For a model, it gives the chief features and trees.
+    """
     reading = LoadOptions(**given)
     model = read_model(arguments.named_source(source), reading)
     if reading.index is not None and trees:

@@ -36,7 +36,10 @@ def draw(
     decimal: str | None,
     **given: Any,
 ) -> None:
-    """Draw a tree, or a view of a whole model, in the terminal, or to files."""
+    """Draw a tree, or a view of a whole model.
+
+    It draws in the terminal, or with -o to files.
+    """
     paths = list(output) or [_PIPE]
     outputs = [
         Output(format.lower() if format else _stream_format(given["backend"]), standard_output())

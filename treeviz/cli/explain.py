@@ -52,7 +52,10 @@ def explain(
     event: str | None,
     **given: Any,
 ) -> int:
-    """Say why a row gets its prediction: its path in a tree, or each feature's part in a model."""
+    """Say why a row gets its prediction.
+
+    It gives the row's path in a tree, or each feature's part in a model.
+    """
     if (table is None) != isinstance(row, arguments.TypedRow):
         raise OptionError("give either --row name=value,... or a TABLE")
     subject = arguments.open_subject(source, LoadOptions(**given), table)

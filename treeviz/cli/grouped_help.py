@@ -4,7 +4,7 @@ import click
 
 # A heading, and the options under it. Any other option stays under the first.
 _GROUPS = {
-    "Output": "",
+    "Options": "",
     "Reading the tree": "index feature_names class_names left swap_sides encoding trust_pickle",
     "Rows and data": "data target row path_only columns decimal",
     "What to show": "view features details event compare root max_depth max_nodes merge",
@@ -21,7 +21,7 @@ class GroupedCommand(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _GROUPS}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections[heading_of.get(parameter.name or "", "Output")].append(record)
+                sections[heading_of.get(parameter.name or "", "Options")].append(record)
         for heading, records in sections.items():
             if records:
                 with formatter.section(heading):

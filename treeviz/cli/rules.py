@@ -36,7 +36,10 @@ def rules(
     decimal: str | None,
     **given: Any,
 ) -> None:
-    """List one if-then rule for each leaf; with --data, as a table of segments."""
+    """List one if-then rule for each leaf.
+
+    With --data, they make a table of segments.
+    """
     options = Options(**{name: given.pop(name) for name in _SHAPING})
     format = format or (output.suffix.lower()[1:] if output else "txt")
     tree, data = arguments.open_tree(source, LoadOptions(**given), options.data), None
