@@ -14,7 +14,7 @@ from treeviz.plugins import Scene, Texts
 from treeviz_backends.fonts.faces import Face
 from treeviz_backends.fonts.glyphs import EM, GlyphFinder
 from treeviz_backends.fonts.ruler import FontRuler
-from treeviz_backends.pdf.operators import PLACES, color, page
+from treeviz_backends.pdf.operators import PLACES, as_cubic, color, page
 from treeviz_backends.text_tables import assembled, joined, numerals
 
 _LONGEST_LINE = 255  # that the conventions for PostScript files allow
@@ -100,8 +100,7 @@ def _outline(face: Face, number: int) -> tuple[str, float]:
     steps, pen = [f"{advance:.1f} 0 {bounds} setcachedevice"], np.zeros(2)
     for own, code in Path(points, codes).iter_segments(simplify=False) if len(points) else ():
         if code == Path.CURVE3:
-            control, end = own[:2], own[2:]
-            own = np.concatenate([(pen + 2 * control) / 3, (end + 2 * control) / 3, end])
+            own = as_cubic(pen, own[:2], own[2:])
         operator = {Path.MOVETO: "m", Path.LINETO: "l"}.get(code, "c")
         numbers = " ".join(f"{number:.0f}" for number in own.tolist())
         steps.append("h" if code == Path.CLOSEPOLY else f"{numbers} {operator}")

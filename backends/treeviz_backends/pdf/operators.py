@@ -82,9 +82,12 @@ def _outline(kind: Outline, width: float, height: float, em: float) -> str:
     points, curved = outline_path(kind, width, height, em)
     if not curved:
         return _closed(points[0], points[1:], "l")
-    starts, controls, ends = points[:-1:2], points[1::2], points[2::2]
-    cubics = np.hstack([(starts + 2 * controls) / 3, (ends + 2 * controls) / 3, ends])
-    return _closed(points[0], cubics, "c")
+    return _closed(points[0], as_cubic(points[:-1:2], points[1::2], points[2::2]), "c")
+
+
+def as_cubic(start: Array, control: Array, end: Array) -> Array:
+    """The operands of `c` for a quadratic curve, or a row of them for each of several."""
+    return np.hstack([(start + 2 * control) / 3, (end + 2 * control) / 3, end])
 
 
 @cache
