@@ -25,8 +25,8 @@ class Rules(Sequence[Rule]):
     def __init__(self, facts: Facts, voice: Voice = UNICODE_VOICE, event: Any = None) -> None:
         require_rules(facts.tree)
         self._facts, self._tree, self._voice = facts, facts.tree, voice
-        self._is_table = facts.data is not None or event is not None
-        self._ranked = Segments(facts, event, ranked=True) if self._is_table else None
+        is_table = facts.data is not None or event is not None
+        self._ranked = Segments(facts, event, ranked=True) if is_table else None
 
     @cached_property
     def _segments(self) -> Segments:
@@ -36,7 +36,7 @@ class Rules(Sequence[Rule]):
         return self._tree.n_leaves
 
     def __iter__(self) -> Iterator[Rule]:
-        return iter(self._all) if self._is_table else leaf_rules(self._facts, self._voice)
+        return iter(self._all) if self._ranked else leaf_rules(self._facts, self._voice)
 
     @cached_property
     def _all(self) -> list[Rule]:
@@ -57,7 +57,7 @@ class Rules(Sequence[Rule]):
         return [*segment_notes(self._segments, self._voice), *rule_notes(self._tree, self._voice)]
 
     def lines(self) -> Iterator[str]:
-        if self._is_table:
+        if self._ranked:
             yield from text_table(self._columns, "rule", shutil.get_terminal_size((100, 0)).columns)
             yield from (f"# {note}\n" for note in self._notes())
         else:
@@ -65,7 +65,7 @@ class Rules(Sequence[Rule]):
             yield from (f"# {note}\n" for note in rule_notes(self._tree, self._voice))
 
     def csv_lines(self, verbatim: bool = False) -> Iterator[str]:
-        if self._is_table:
+        if self._ranked:
             return iter([csv_table(self._columns, verbatim)])
         return rules_csv(self, self._tree.outcomes.support_kind, verbatim)
 

@@ -26,12 +26,12 @@ class Comparison(IntEnum):
     def opposite(self) -> Comparison:
         return _OPPOSITES[self]
 
-    @property
+    @cached_property
     def takes_low(self) -> bool:
         """Whether it holds for the numbers under the threshold."""
         return self in (Comparison.AT_MOST, Comparison.BELOW)
 
-    @property
+    @cached_property
     def ties_go_high(self) -> bool:
         """Whether the threshold itself belongs with the numbers over it."""
         return self in (Comparison.BELOW, Comparison.AT_LEAST)

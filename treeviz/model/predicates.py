@@ -11,7 +11,7 @@ from treeviz.model.branches import Comparison
 from treeviz.util.cells import loose_key, to_number
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Interval:
     """Holds for the numbers between two cuts, but for any that are `excluded`.
 
@@ -100,9 +100,13 @@ def interval_of(comparison: Comparison, cut: float) -> Interval | OneOf:
 
 
 def between(low: float, high: float, low_included: bool, high_included: bool) -> Interval | OneOf:
-    is_one_number = low == high and low_included and high_included and math.isfinite(low)
-    if low < high or is_one_number:
-        return Interval(low, high, low_included, high_included)
+    if low < high or (low == high and low_included and high_included and math.isfinite(low)):
+        # Rules make one for each edge, and a frozen class's own constructor takes twice as long.
+        interval = object.__new__(Interval)
+        ends = vars(interval)
+        ends["low"], ends["low_included"] = low, low_included
+        ends["high"], ends["high_included"] = high, high_included
+        return interval
     return NO_VALUE
 
 
@@ -122,9 +126,9 @@ def any_of(tests: Iterable[Test]) -> Test:
 
 def both(first: Test, second: Test) -> Test:
     """The test that holds where both of these do."""
+    if isinstance(first, Interval) and isinstance(second, Interval):
+        return _overlap(first, second)
     match first, second:
-        case Interval(), Interval():
-            return _overlap(first, second)
         case OneOf(), OneOf() | NoneOf():
             listed, wanted = set(second.values), isinstance(second, OneOf)
             return OneOf(tuple(value for value in first.values if (value in listed) == wanted))
@@ -142,9 +146,15 @@ def both(first: Test, second: Test) -> Test:
 
 def _overlap(first: Interval, second: Interval) -> Test:
     # Of two equal cuts, the one that leaves the cut itself out is the tighter.
-    first_is_higher = (first.low, not first.low_included) > (second.low, not second.low_included)
-    first_is_lower = (first.high, first.high_included) < (second.high, second.high_included)
-    lower, upper = first if first_is_higher else second, first if first_is_lower else second
+    lower = upper = second
+    if first.low > second.low or (
+        first.low == second.low and first.low_included < second.low_included
+    ):
+        lower = first
+    if first.high < second.high or (
+        first.high == second.high and first.high_included < second.high_included
+    ):
+        upper = first
     if lower is upper and not (first.excluded or second.excluded):
         return lower
     shared = between(lower.low, upper.high, lower.low_included, upper.high_included)

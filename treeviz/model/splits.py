@@ -25,7 +25,7 @@ from treeviz.model.predicates import (
 )
 from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Array, Coded, named_rows
 
 _COMPARISONS = list(Comparison)
 
@@ -71,14 +71,21 @@ class EdgePredicates:
         at, comparison = self.comparisons
         threshold = self.tree.branches.threshold[self.edges[at]]
         exact = boundaries(comparison, threshold, self.tree.inputs.precision).tolist()
-        tests = np.empty(len(self.edges), object)
-        tests[at] = list(map(interval_of, Coded(comparison, _COMPARISONS).tolist(), exact))
+        intervals: Iterator[Test] = map(
+            interval_of, Coded(comparison, _COMPARISONS).tolist(), exact
+        )
         if self.tree.inputs.hand_made:
-            for i in at[self.tree.branches.member_counts[self.edges[at]] > 0].tolist():
-                tests[i] = _with_key(self.tree, self.edges[i], tests[i])
-        tests[self.equalities.at] = self.equalities.values.map(lambda v: OneOf((v,))).array()
-        tests[self.compounds.at] = self.compounds.tests
-        return map(Predicate, tests, self.takes_missing.tolist(), self.expects_missing.tolist())
+            intervals = map(partial(_with_key, self.tree), self.edges[at].tolist(), intervals)
+        # Each is made as it is read: a large tree's, all held at once, keep the collector busy.
+        sources = np.full(len(self.edges), intervals, object)
+        sources[self.equalities.at] = iter(
+            self.equalities.values.map(lambda v: OneOf((v,))).tolist()
+        )
+        sources[self.compounds.at] = iter(self.compounds.tests)
+        tests = map(next, sources.tolist())
+        return named_rows(
+            Predicate, tests, self.takes_missing.tolist(), self.expects_missing.tolist()
+        )
 
 
 def edge_predicates(tree: TreeData, edges: Array) -> EdgePredicates:

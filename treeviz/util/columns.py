@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,11 +13,17 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 T = TypeVar("T")
 U = TypeVar("U")
+Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 def objects(values: Sequence[Any]) -> Array:
     """A flat object array, even when the values are tuples."""
     return np.fromiter(values, dtype=object, count=len(values))
+
+
+def named_rows(kind: type[Row], *columns: Iterable[Any]) -> Iterator[Row]:
+    """As `map(kind, *columns)` for a NamedTuple, at half the cost. Every field needs a column."""
+    return map(tuple.__new__, repeat(kind), zip(*columns))
 
 
 def ranks_within(counts: Array) -> Array:

@@ -1,8 +1,8 @@
 """The predicates of a region, each as a clause that names its feature."""
 
-import math
 from collections.abc import Iterator, Mapping
 from functools import cache
+from math import inf, isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,7 +51,7 @@ class ClauseWording:
     def __init__(self, tree: TreeData, voice: Voice, cuts: CutWording) -> None:
         self.features, self.voice, self.cuts, self.lister = tree.features, voice, cuts, Lister(tree)
         self.name = cache(lambda position: isolated(one_line(tree.shown_names[position])))
-        self.tree = tree
+        self.tree, self._or_missing = tree, voice.say(" or {}", absence(voice))
         self.grains: Mapping[int, Grain] = {}  # by feature, where the data has shown it
 
     def condition(self, position: int, predicate: Predicate) -> Condition:
@@ -60,12 +60,15 @@ class ClauseWording:
         return Condition(name, predicate.test, predicate.takes_missing, text)
 
     def clause(self, position: int, predicate: Predicate) -> str:
-        name, test = self.name(position), predicate.test
-        voice = self.voice
-        or_missing = voice.say(" or {}", absence(voice)) if predicate.expects_missing else ""
-        if isinstance(test, Interval) and test.has_cut and not test.excluded:
-            text = self._range(position, test)
+        test, voice = predicate.test, self.voice
+        or_missing = self._or_missing if predicate.expects_missing else ""
+        if (
+            isinstance(test, Interval)
+            and not test.excluded
+            and (text := self._range(position, test))
+        ):
             return f"({text}{or_missing})" if or_missing else text
+        name = self.name(position)
         if test == ANY_VALUE and self.features[position].refusal:
             return name
         listing = self.lister.listing(position, test) if isinstance(test, OneOf | NoneOf) else None
@@ -75,21 +78,26 @@ class ClauseWording:
         if listing or test == ANY_NUMBER:
             words = presence(listing.negated if listing else True, predicate.takes_missing, voice)
             return f"{name} {words or voice.say('has no possible value')}"
-        ranges = [self._range(position, p) for p in parts_of(test) if isinstance(p, Interval)]
+        ranges = [
+            self._range(position, part) or f"{name} {voice.say('is present')}"
+            for part in parts_of(test)
+            if isinstance(part, Interval)
+        ]
         return f"({voice.say(' or ').join(ranges)}{or_missing}{exceptions(test, voice)})"
 
     def _range(self, position: int, interval: Interval) -> str:
-        name, voice = self.name(position), self.voice
+        """Empty if the interval has no cut."""
+        name, voice, has_floor = self.name(position), self.voice, interval.low > -inf
+        if not has_floor and interval.high == inf:
+            return ""
         if self.grains.get(position) and (words := self._in_whole_numbers(position, interval)):
             return words
-        if interval.high == math.inf:
-            if interval.low == -math.inf:
-                return f"{name} {voice.say('is present')}"
+        if interval.high == inf:
             low, included = self.cuts.floor(position, interval)
             return f"{name} {voice.over(included)} {low}"
         high, included = self.cuts.ceiling(position, interval)
         text = f"{name} {voice.under(included)} {high}"
-        if interval.low == -math.inf:
+        if not has_floor:
             return text
         low, low_included = self.cuts.floor(position, interval)
         if low == high and included and low_included:
@@ -106,7 +114,7 @@ class ClauseWording:
         if grain != Grain.WHOLE and len(answers) == 1:
             words = (voice.say("no"), voice.say("yes")) if grain == Grain.YES_OR_NO else "01"
             return f"{name} {voice.say('is {}', words[answers[0]])}"
-        ends = [end for end in (low, high) if math.isfinite(end)]
+        ends = [end for end in (low, high) if isfinite(end)]
         if (
             not ends
             or low > high
@@ -115,10 +123,10 @@ class ClauseWording:
             return ""
         if low == high:
             return f"{name} {voice.say('is {}', format(low))}"
-        if high == math.inf:
+        if high == inf:
             return f"{name} {voice.at_least} {format(low)}"
         text = f"{name} {voice.at_most} {format(high)}"
-        return text if low == -math.inf else f"{format(low)} {voice.at_most} {text}"
+        return text if low == -inf else f"{format(low)} {voice.at_most} {text}"
 
     def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
         """The words, and whether they hold an "or"."""

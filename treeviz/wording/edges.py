@@ -21,7 +21,7 @@ from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array, Coded, objects
 from treeviz.util.text import clean, visible
 from treeviz.wording.categories import Lister, Listing, absence, exceptions, presence, value_name
-from treeviz.wording.cuts import CutWording, cut_words
+from treeviz.wording.cuts import CutWording, CutWords
 from treeviz.wording.numbers import exact, short
 from treeviz.wording.thresholds import in_own_formats, shown_thresholds
 from treeviz.wording.voice import Voice
@@ -77,10 +77,7 @@ def edge_labels(observed: ObservedEdges, voice: Voice) -> EdgeLabels:
     at = predicates.compounds.at
     if len(at):
         ranged = np.intersect1d(at, comparing)
-        limits = Coded.of(numbers[ranged])
-        cuts = CutWording(
-            tree, edges[ranged], cut_words(tree, edges[ranged], limits, comparison[ranged])
-        )
+        cuts = CutWording(tree, edges[ranged], CutWords(numbers[ranged], comparison[ranged]))
         wording = _CompoundWording(observed, voice, cuts, absent)
         joints, phrases = zip(*map(wording.label, range(len(at))))
         labels, joint = labels.put(at, Coded.of(phrases)), joint.put(at, Coded.of(joints))
