@@ -35,16 +35,21 @@ def _stops(binding: Binding) -> Array:
 
 
 def all_cells(binding: Binding) -> Cells:
-    if (columns := _columns_as_they_are(binding)) is not None:
-        return Cells(binding.table.native.T[columns].astype(float, order="C", copy=False), None)
-    return _read(binding, range(len(program_for(binding.tree).readings)))
+    return _cells(binding, range(len(program_for(binding.tree).readings)))
 
 
 def next_nodes(binding: Binding, splits: Array, rows: Array) -> Array:
     """The child that each row goes to from the split beside it; that split if none takes it."""
     program, tested = program_for(binding.tree), set(binding.tree.feature[splits].tolist())
     needed = [at for at, reading in enumerate(program.readings) if reading.feature in tested]
-    return program.children(splits, rows, _read(binding, needed))
+    return program.children(splits, rows, _cells(binding, needed))
+
+
+def _cells(binding: Binding, needed: Iterable[int]) -> Cells:
+    """At least the readings that are needed."""
+    if (columns := _columns_as_they_are(binding)) is not None:
+        return Cells(binding.table.native.T[columns].astype(float, order="C", copy=False), None)
+    return _read(binding, needed)
 
 
 def _read(binding: Binding, needed: Iterable[int]) -> Cells:

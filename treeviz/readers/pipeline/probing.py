@@ -7,11 +7,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from treeviz.model.schema import Inputs
+from treeviz.model.schema import Feature, Inputs
 from treeviz.model.tree import TreeData
 from treeviz.readers.pipeline.restate import stranger_among
 from treeviz.routing.binding import Binding
@@ -21,6 +22,7 @@ from treeviz.tables.table import Table
 from treeviz.util.columns import Array, objects
 
 _NEAR = 1e-3  # a probe this far from a cut shows that the steps keep rising there
+_WORDS = (str, type(None))
 
 
 class Probe(NamedTuple):
@@ -38,7 +40,7 @@ class Probe(NamedTuple):
         rows = np.arange(len(self.values))
         if self.one_for_each_split:
             return self.splits, rows
-        return np.tile(self.splits, len(rows)), np.repeat(rows, len(self.splits))
+        return self.splits.repeat(len(rows)), np.arange(len(rows) * len(self.splits)) % len(rows)
 
 
 class Verdicts(NamedTuple):
@@ -71,16 +73,21 @@ class Prober:
             verdicts.wrong.update(splits.tolist())
             return verdicts
         rounds: dict[tuple[Any, ...], list[Probe]] = {}
-        for form, kind in ((restated, np.float64), (restated.for_float32, np.float32)):
-            taken: Counter[tuple[Any, ...]] = Counter()
-            for position in np.unique(restated.feature[splits]).tolist():
-                own = splits[restated.feature[splits] == position]
-                for name, probe in _probes(form, position, own, kind):
-                    taken[name, probe.source] += 1  # two features of one column take turns
-                    turn = taken[name, probe.source]
-                    rounds.setdefault((form, kind, name, turn), []).append(probe)
-        for (form, kind, *_), probes in rounds.items():
-            self._try(encoded, form, probes, kind, verdicts)
+        splits = splits[np.argsort(restated.feature[splits], kind="stable")]
+        for form, kind, probes in (
+            (
+                restated,
+                np.float64,
+                chain(_at_cuts(restated, splits, np.float64), _others(restated, splits)),
+            ),
+            (restated.for_float32, np.float32, _at_cuts(restated.for_float32, splits, np.float32)),
+        ):
+            taken: Counter[tuple[str, int]] = Counter()
+            for name, probe in probes:
+                taken[name, probe.source] += 1  # two features of one column take turns
+                rounds.setdefault((form, kind, name, taken[name, probe.source]), []).append(probe)
+        for (form, kind, *_), together in rounds.items():
+            self._try(encoded, form, together, kind, verdicts)
         return verdicts
 
     def _try(
@@ -108,15 +115,16 @@ class Prober:
         found.update(splits[differs].tolist())
 
     def _table(self, varied: Mapping[int, list[Any]], n_rows: int, kind: type) -> Any:
-        columns = []
+        columns, rows = [], np.arange(n_rows)
         for position, usual in enumerate(self.base):
             values = varied.get(position, [usual])
-            is_numbers = all(isinstance(value, float) for value in values)
-            is_words = any(isinstance(value, str | None) for value in (*values, usual))
+            types = set(map(type, values))
+            is_numbers = all(issubclass(each, float) for each in types)
+            is_words = any(issubclass(each, _WORDS) for each in (*types, type(usual)))
             column = objects(values) if is_words else np.array(values, kind if is_numbers else None)
-            columns.append(np.resize(column, n_rows))
+            columns.append(column.take(rows, mode="wrap"))
         if not self.inputs.named:
-            return np.column_stack(columns)
+            return np.stack(columns).T
         import pandas  # optional; a Pipeline that has column names was fitted on a frame
 
         return pandas.DataFrame(
@@ -130,26 +138,37 @@ class Prober:
             return None
 
 
-def _probes(
-    tree: TreeData, position: int, splits: Array, kind: type
-) -> Iterator[tuple[str, Probe]]:
-    feature, cuts = tree.features[position], tree.edge_cuts[splits + 1]
-    source, compares = feature.column, bool(tree.branches.compares[splits[0] + 1])
-    if compares:
-        cuts = np.where(np.abs(cuts) < 1e30, cuts, 1.0 + (feature.floor or 0))
-        low: Array = cuts.astype(kind)
-        low = np.where(low > cuts, np.nextafter(low, -np.inf), low)
-        near = np.abs(low) * _NEAR
-        values = np.concatenate([low, np.nextafter(low, np.inf), low - near, low + near])
-        usable = values > (-math.inf if feature.floor is None else feature.floor)
-        if usable.any():
-            at_cuts = values[usable].astype(kind).tolist()
-            yield (
-                "cuts",
-                Probe(source, at_cuts, np.tile(splits, 4)[usable], True, kind is np.float32),
-            )
-    if kind is np.float32:
-        return
+def _by_feature(tree: TreeData, splits: Array) -> Iterator[tuple[Feature, slice]]:
+    """`splits` are in the order of their features."""
+    positions, starts = np.unique(tree.feature[splits], return_index=True)
+    for position, span in zip(positions.tolist(), pairwise([*starts.tolist(), len(splits)])):
+        yield tree.features[position], slice(*span)
+
+
+def _at_cuts(tree: TreeData, splits: Array, kind: type) -> Iterator[tuple[str, Probe]]:
+    """For each threshold, the numbers right on either side of it, and two a little further."""
+    splits = splits[tree.branches.compares[splits + 1]]
+    floors = np.array([feature.floor for feature in tree.features], float)[tree.feature[splits]]
+    cuts = tree.edge_cuts[splits + 1]
+    cuts = np.where(np.abs(cuts) < 1e30, cuts, 1.0 + np.nan_to_num(floors))
+    low: Array = cuts.astype(kind)
+    low = np.where(low > cuts, np.nextafter(low, -np.inf), low)
+    near = np.abs(low) * _NEAR
+    values = np.column_stack([low, np.nextafter(low, np.inf), low - near, low + near])
+    usable = ~(values <= floors[:, None].astype(kind))
+    splits, tried = splits.repeat(usable.sum(axis=1)), values[usable].astype(kind).tolist()
+    for feature, own in _by_feature(tree, splits):
+        yield "cuts", Probe(feature.column, tried[own], splits[own], True, kind is np.float32)
+
+
+def _others(tree: TreeData, splits: Array) -> Iterator[tuple[str, Probe]]:
+    for feature, own in _by_feature(tree, splits):
+        yield from _odd_values(feature, splits[own], tree.branches.compares[splits[own.start] + 1])
+
+
+def _odd_values(feature: Feature, splits: Array, compares: bool) -> Iterator[tuple[str, Probe]]:
+    """The values that a feature lists, and those that are missing, unseen or under its floor."""
+    source = feature.column
     if listed := [*feature.categories, *feature.missing_values]:
         yield "listed", Probe(source, listed, splits)
     if compares and listed:  # a step that is flat there treats their neighbours as it does them

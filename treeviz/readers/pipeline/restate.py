@@ -51,7 +51,8 @@ class Restater:
             takes_other=old.takes_other.copy(),
         )
         self.float32_threshold = self.branches.threshold.copy()
-        self._nan_goes_to = np.zeros(tree.n_nodes, np.intp)  # for splits searched together
+        self._nan_goes_to = np.zeros(tree.n_nodes, np.intp)  # known for those that are searched
+        self._is_searched = np.zeros(tree.n_nodes, bool)
         self.window = window_around(tree.edge_cuts, tree.inputs.precision)
         # The splits that keep their encoded units already have the right short form.
         self.short_comparison = old.comparison.copy()
@@ -90,6 +91,7 @@ class Restater:
                 encoded = together.forward(np.full(len(nodes), math.nan))
                 distinct, rows = np.unique(encoded, return_inverse=True)
                 self._nan_goes_to[nodes] = self._next_nodes(distinct, nodes, rows)
+                self._is_searched[nodes] = True
 
     def _sides(self, nodes: Array) -> Array:
         return np.array([nodes + 1, self.tree.shape.end[nodes + 1]])
@@ -102,15 +104,14 @@ class Restater:
         if not len(nodes) or not (column.stages or self.zero_is_missing):
             return replace(old, name=column.name, column=column.source)
         sides = self._sides(nodes)
-        feature = Feature(column.name, column.source, filled_by=column.filled_by)
-        if not column.is_indicator:
-            feature = replace(feature, filled_with=column.filled_with)
+        fills = () if column.is_indicator else column.filled_with
+        feature = Feature(column.name, column.source, filled_by=column.filled_by, filled_with=fills)
         if column.categories is not None:
             feature = self._with_categories(feature, column, nodes, sides)
         elif old.categories:
             feature = replace(old, name=column.name, column=column.source)
         else:
-            if not self._nan_goes_to[nodes[0]]:
+            if not self._is_searched[nodes[0]]:
                 self._thresholds(column, sides, np.zeros(len(nodes), np.intp))
             feature = self._with_missing_numbers(feature, column, old, nodes)
             feature = self._with_floor(feature, column, sides)
@@ -193,9 +194,8 @@ class Restater:
             feature = replace(feature, categories=tuple(sorted(found)))
             self._set_members(column, nodes, list(feature.categories))
             found = set()
-        return replace(
-            feature, missing_values=tuple(sorted({*found, *map(float, column.missing_values)}))
-        )
+        found |= set(map(float, column.missing_values))
+        return replace(feature, missing_values=tuple(sorted(found))) if found else feature
 
     def _with_floor(self, feature: Feature, column: TracedColumn, sides: Array) -> Feature:
         if column.floor is None or column.floor() == -math.inf:
@@ -228,7 +228,9 @@ class Restater:
     def _missing(self, column: TracedColumn, nodes: Array, sides: Array, unclear: Array) -> None:
         """What an imputer fills in is said once, so only other missing values mark edges."""
         branches, known = self.branches, self._nan_goes_to[nodes, None]
-        children = known if known.all() else self._children(column, nodes, [math.nan])
+        children = (
+            known if self._is_searched[nodes[0]] else self._children(column, nodes, [math.nan])
+        )
         passes_through = column.categories is None and not column.filled_with
         learned = branches.learned_missing[sides].any(axis=0) & passes_through
         taken = np.zeros(sides.shape, bool) if children is None else sides == children[:, 0]

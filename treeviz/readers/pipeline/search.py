@@ -45,7 +45,7 @@ def last_at_most(forward: Callable[[Array], Array], cuts: Array, kind: type = np
     if is_outside.any() and floats(np.array([min(bottom, top)]))[0] < _NARROW:
         raise ValueError("the steps overflow before they reach the cut")
     low, high = np.full(len(cuts), -bottom), np.full(len(cuts), top)
-    parts, each = max(4, _PROBES // len(cuts)), np.arange(len(cuts))
+    parts, each = max(8, _PROBES // len(cuts)), np.arange(len(cuts))
     while (low + 1 < high).any():
         # Each end is divided first, since their difference may overflow.
         stride = np.maximum(high // parts - low // parts - 1, 1)
