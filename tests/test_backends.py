@@ -37,7 +37,7 @@ from support import (
     run,
 )
 from treeviz import TreevizError, TreevizWarning
-from treeviz.plugins import CellRuler, PixelBudget, Ruler
+from treeviz.plugins import CellRuler, PixelBudget, Ruler, wrap_line
 from treeviz.testing import AWKWARD_LABELS, check_backend
 from treeviz_backends.matplotlib.quick_text import QuickText
 
@@ -147,6 +147,16 @@ def test_ascii_charset_and_colour():
 def test_cell_widths_agree_with_wcwidth():
     lines = [f"a{chr(code)}" for code in range(32, 0x10000) if chr(code).isprintable()]
     assert CellRuler().widths(lines).tolist() == [max(wcwidth.wcswidth(line), 0) for line in lines]
+
+
+@pytest.mark.parametrize("split_words", [True, False])
+def test_narrow_text_wraps_as_wcwidth_would_wrap_it(split_words):
+    rng = np.random.default_rng(0)
+    words = ["≤", "-2.031", "well-known", "(n=12,", "é" * 15, "→", "", "x"]
+    for _ in range(200):
+        line, width = " ".join(rng.choice(words, rng.integers(1, 12))), int(rng.integers(3, 30))
+        expected = wcwidth.wrap(line, width, break_long_words=split_words) or [""]
+        assert wrap_line(line, width, split_words) == expected
 
 
 def test_the_built_in_widths_are_dejavus():

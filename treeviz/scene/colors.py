@@ -24,11 +24,11 @@ def parse_color(color: object) -> str:
         raise OptionError(f"{quoted(color)} is not a colour; use a CSS name or #rrggbb") from None
 
 
+@lru_cache(maxsize=1024)
 def mix(base: str, color: str, amount: float) -> str:
     return hex_color(*(a + (b - a) * amount for a, b in zip(channels(base), channels(color))))
 
 
-@lru_cache(maxsize=1024)
 def ramp(stops: tuple[str, ...], position: float) -> str:
     scaled = position * (len(stops) - 1)
     low = min(int(scaled), len(stops) - 2)

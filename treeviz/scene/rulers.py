@@ -1,6 +1,7 @@
 """How wide text is. A backend supplies one of these, or its own."""
 
 import math
+import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from treeviz.util.columns import Array
-from treeviz.util.text import encodable
+from treeviz.util.text import beyond_ascii, encodable
 
 _BATCH = 50_000  # lines measured at once, at 12 bytes a character
 # DejaVu Sans, from the space to the tilde, in hundredths of an em. Few fonts are wider.
@@ -37,6 +38,13 @@ def stands_alone(character: str) -> bool:
         simple
         and category[0] not in "MC"
         and not (0x2300 <= code < 0x2400 or 0x4DC0 <= code < 0x4E00 or code == 0x3164)
+    )
+
+
+def _is_narrow(text: str) -> bool:
+    """Whether each character takes one cell of a terminal."""
+    return text.isprintable() and all(
+        stands_alone(c) and not is_wide(c) for c in beyond_ascii(text)
     )
 
 
@@ -96,6 +104,11 @@ class CellRuler(Ruler):
     def advance(self, character: str) -> float:
         return 1 + is_wide(character) if stands_alone(character) else math.nan
 
+    def widths(self, lines: Sequence[str]) -> Array:
+        if _is_narrow("".join(lines)):
+            return np.fromiter(map(len, lines), float, len(lines))
+        return super().widths(lines)
+
     def shaped(self, line: str) -> float:
         import wcwidth  # slow to import, and plain text never needs it
 
@@ -104,8 +117,11 @@ class CellRuler(Ruler):
 
 def wrap_line(line: str, width: int, split_words: bool = True) -> list[str]:
     """Lines of at most `width` cells."""
-    if len(line) <= width and line.isascii() and line.isprintable() and line == line.strip():
-        return [line]
+    if _is_narrow(line):  # wcwidth gives the same, at four times the cost
+        if len(line) <= width and line == line.strip():
+            return [line]
+        lines = textwrap.wrap(line, width, break_long_words=split_words)
+        return [each.rstrip() for each in lines] or [""]
     import wcwidth
 
     codes: Any = "parse" if "\x1b" in line else "ignore"  # only our own colours have those

@@ -26,6 +26,17 @@ def named_rows(kind: type[Row], *columns: Iterable[Any]) -> Iterator[Row]:
     return map(tuple.__new__, repeat(kind), zip(*columns))
 
 
+def renumbered(codes: Array, limit: int) -> tuple[Array, Array]:
+    """The distinct codes, all under `limit`, in order; and each code's position among them."""
+    if len(codes) * 8 + 1024 < limit:  # a few rows must not cost a pass over all
+        return np.unique(codes, return_inverse=True)
+    is_used = np.zeros(limit, bool)
+    is_used[codes] = True
+    used, positions = np.flatnonzero(is_used), np.empty(limit, np.intp)
+    positions[used] = np.arange(len(used))
+    return used, positions[codes]
+
+
 def ranks_within(counts: Array) -> Array:
     """`[2, 3]` gives `[0, 1, 0, 1, 2]`."""
     ranks: Array = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -68,14 +79,8 @@ class Coded(Generic[T]):
 
     def take(self, rows: Array | slice) -> Coded[T]:
         """The given rows, without the values that they do not use."""
-        codes = self.codes[rows]
-        if len(codes) * 8 + 1024 < len(self.values):  # a few rows must not cost a pass over all
-            few = Coded.distinct(codes)
-            return Coded(few.codes, list(map(self.values.__getitem__, few.values)))
-        used = np.zeros(len(self.values), bool)
-        used[codes] = True
-        values = list(map(self.values.__getitem__, np.flatnonzero(used).tolist()))
-        return Coded((np.cumsum(used) - 1)[codes], values)
+        used, codes = renumbered(self.codes[rows], len(self.values))
+        return Coded(codes, self._values_at(used))
 
     def compacted(self) -> Coded[T]:
         """The same column, without the values that no row uses."""
@@ -95,9 +100,10 @@ class Coded(Generic[T]):
         return Coded(codes, [*self.values, *other.values])
 
     def pair(self, other: Coded[U]) -> Coded[tuple[T, U]]:
-        mine, theirs, width = self.values, other.values, len(other.values)
-        keys = Coded(self.codes * width + other.codes, range(len(mine) * width)).compacted()
-        return Coded(keys.codes, [(mine[key // width], theirs[key % width]) for key in keys.values])
+        width = len(other.values)
+        keys, codes = renumbered(self.codes * width + other.codes, len(self.values) * width)
+        mine, theirs = np.divmod(keys, width)
+        return Coded(codes, list(zip(self._values_at(mine), other._values_at(theirs))))
 
     def array(self, dtype: type = object) -> Array:
         values = objects(self.values) if dtype is object else np.array(self.values, dtype)
@@ -107,3 +113,17 @@ class Coded(Generic[T]):
     def tolist(self) -> list[T]:
         rows: list[T] = self.array().tolist()
         return rows
+
+    def _values_at(self, codes: Array) -> list[T]:
+        return list(map(self.values.__getitem__, codes.tolist()))
+
+
+def side_by_side(columns: Iterable[Coded[str]], separator: str) -> Coded[str]:
+    """Each row's texts joined, leaving out those that are empty."""
+    found, *others = columns
+    for column in others:
+        if any(column.values):
+            pairs = found.pair(column)
+            texts = [f"{a}{separator}{b}" if a and b else a or b for a, b in pairs.values]
+            found = Coded(pairs.codes, texts)
+    return found

@@ -7,6 +7,7 @@ import unicodedata
 _UNSAFE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_ASCII = bytes(range(128))
 
 
 def escaped(character: str) -> str:
@@ -31,9 +32,14 @@ def one_line(value: object) -> str:
     return clean(value).replace("\n", "\\n")
 
 
+def beyond_ascii(text: str) -> set[str]:
+    """The characters in it that are not ASCII. Quick for a long text that has few."""
+    return set(text.encode(errors="ignore").translate(None, _ASCII).decode())
+
+
 def isolated(text: str) -> str:
     """Keep a right-to-left name from turning `name ≤ 9.5` around."""
-    if text.isascii() or not any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+    if text.isascii() or {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, beyond_ascii(text))):
         return text
     return f"\u200e{text}\u200e"
 

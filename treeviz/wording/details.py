@@ -1,6 +1,6 @@
 """The figures that a node gives under its heading."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from treeviz.analysis.figures import Figures
 from treeviz.analysis.folding import FoldedTree, NodeKind, node_scores
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Array, Coded, side_by_side
 from treeviz.util.errors import OptionError
 from treeviz.util.text import clean
 from treeviz.wording.counts import Phrases, named_amounts
@@ -41,13 +41,24 @@ class Details(NamedTuple):
 class DetailWords(NamedTuple):
     """Each node's details, in two forms."""
 
-    lines: Coded[Phrases]  # for a box, where a share stands in brackets after its count
+    in_box: list[Coded[str]]  # a column for each phrase; a share stands in brackets after its count
     running: Coded[str]  # for a line of text
 
+    def phrases(self) -> Coded[Phrases]:
+        found: Coded[Phrases] = Coded.filled((), len(self.running))
+        for column in self.in_box:
+            found = found.pair(column).map(lambda both: both[0] + (both[1],) * bool(both[1]))
+        return found
 
-class _Size(NamedTuple):
-    lines: Phrases = ()
-    running: Phrases = ()
+    def without(self, rows: list[int]) -> "DetailWords":
+        """With nothing in the boxes of these rows."""
+        blank = Coded.filled("", len(rows))
+        return self._replace(in_box=[column.put(rows, blank) for column in self.in_box])
+
+
+class _Sizes(NamedTuple):
+    in_box: Coded[str]
+    running: Coded[str]
 
 
 class DetailWording:
@@ -60,9 +71,8 @@ class DetailWording:
         is_end = ~self.is_split & (self.folded.kind != NodeKind.REST)
 
         def asked(detail: str) -> Array:
-            return np.where(
-                self.is_split, detail in details.at_splits, is_end & (detail in details.at_ends)
-            )
+            wanted: Array = self.is_split & (detail in details.at_splits)
+            return wanted | is_end if detail in details.at_ends else wanted
 
         before = [self._rates(asked(Detail.RATE)), self._means(asked(Detail.RATE))]
         # Of two classes, the rate says how right a leaf is too.
@@ -73,42 +83,25 @@ class DetailWording:
             if detail not in notes:
                 after.append(self._impurities(asked(detail), detail))
         after += [self._notes(asked(name) | asked(Detail.NOTES), name) for name in notes]
-        at = np.flatnonzero(
-            asked(Detail.ID) & np.isin(self.folded.kind, (NodeKind.SPLIT, NodeKind.LEAF))
-        )
+        is_one_node = self.is_split | (self.folded.kind == NodeKind.LEAF)
+        at = np.flatnonzero(asked(Detail.ID) & is_one_node)
         after.append(
             self._column(at, Coded.of(f"#{id}" for id in self.figures.tree.ids[self.nodes[at]]))
         )
 
         sizes = self._sizes(asked(Detail.COUNT), asked(Detail.SHARE))
-        around = self._together(before).pair(self._together(after)).pair(sizes)
-        pieces = [(first, size, last) for (first, last), size in around.values]
-        return DetailWords(
-            Coded(around.codes, [first + size.lines + last for first, size, last in pieces]),
-            Coded(
-                around.codes,
-                [", ".join(first + size.running + last) for first, size, last in pieces],
-            ),
-        )
+        in_box = list(filter(None, [*before, sizes.in_box, *after]))
+        return DetailWords(in_box, _running([*before, sizes.running, *after]))
 
     def counts(self) -> Coded[str]:
         """Each node's count, and with data how right it is, as the start of a tooltip."""
         everyone = self.folded.kind != NodeKind.REST
-        counts = self._sizes(everyone, np.zeros_like(everyone)).map(
-            lambda size: "".join(size.lines)
-        )
-        scores = self._scores(everyone) if self.figures.data else None
-        return self._together([counts, scores]).map(", ".join)
+        counts = self._sizes(everyone, np.zeros_like(everyone)).running
+        return _running([counts, self._scores(everyone) if self.figures.data else None])
 
     def summaries(self) -> Coded[str]:
         """Those counts, after the mean at a split."""
-        return self._together([self._means(self.is_split), self.counts()]).map(", ".join)
-
-    def _together(self, columns: Sequence[Coded[str] | None]) -> Coded[Phrases]:
-        found: Coded[Phrases] = Coded.filled((), len(self.nodes))
-        for column in filter(None, columns):
-            found = found.pair(column).map(lambda both: both[0] + (both[1],) * bool(both[1]))
-        return found
+        return _running([self._means(self.is_split), self.counts()])
 
     def _column(self, at: Array, texts: Coded[str]) -> Coded[str] | None:
         return Coded.filled("", len(self.nodes)).put(at, texts) if len(at) else None
@@ -190,8 +183,9 @@ class DetailWording:
         values = self.figures.outcomes.notes[name][self.nodes[wanted]]
         return self._column(np.flatnonzero(wanted), Coded.of(values).map(text))
 
-    def _sizes(self, with_count: Array, with_share: Array) -> Coded[_Size]:
-        figures, sizes = self.figures, Coded.filled(_Size(), len(self.nodes))
+    def _sizes(self, with_count: Array, with_share: Array) -> _Sizes:
+        figures, blank = self.figures, Coded.filled("", len(self.nodes))
+        sizes = _Sizes(blank, blank)
         counts, totals = figures.counts(self.nodes), figures.counts(np.zeros(1, np.intp))
         if counts is None or totals is None:
             return sizes
@@ -206,17 +200,21 @@ class DetailWording:
             if not len(at):
                 continue
             amounts, codes = np.unique(counts[at], return_inverse=True)
-            texts = named_amounts(figures.support_kind, amounts, self.voice)
-            if not has_share:
-                own = [_Size((text,), (text,)) for text in texts]
-            else:
+            in_box = running = named_amounts(figures.support_kind, amounts, self.voice)
+            if has_share:
                 shares = rate_percents(amounts / totals[0])
                 of_rows = shares.map(partial(self.voice.say, "{} of rows")).tolist()
-                own = [
-                    _Size((f"{text} ({share})",), (text, alone))
-                    if has_count
-                    else _Size((alone,), (alone,))
-                    for text, share, alone in zip(texts, shares.tolist(), of_rows)
-                ]
-            sizes = sizes.put(at, Coded(codes, own))
+                if has_count:
+                    in_box = list(map("{} ({})".format, running, shares.tolist()))
+                    running = list(map("{}, {}".format, running, of_rows))
+                else:
+                    in_box = running = of_rows
+            sizes = _Sizes(
+                sizes.in_box.put(at, Coded(codes, in_box)),
+                sizes.running.put(at, Coded(codes, running)),
+            )
         return sizes
+
+
+def _running(columns: Iterable[Coded[str] | None]) -> Coded[str]:
+    return side_by_side(filter(None, columns), ", ")

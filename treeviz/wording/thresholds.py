@@ -14,7 +14,7 @@ from treeviz.model.cuts import LIGHTGBM_ZERO, boundaries
 from treeviz.model.decimals import shortest_between
 from treeviz.model.schema import Precision
 from treeviz.model.tree import TreeData
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Array, Coded, renumbered
 from treeviz.wording.dates import dates_near
 from treeviz.wording.numbers import (
     ALL_DIGITS,
@@ -89,14 +89,14 @@ def _true_thresholds(
         _decimals[tree] = _tree_decimals(tree)
     comparison, threshold = tree.branches.comparison[edges], tree.branches.threshold[edges]
     whole = _decimals[tree]
-    used = Coded(whole.codes[edges], range(len(whole.values))).compacted()
-    codes, values, digits = used.codes, whole.values[used.values], whole.digits[used.values]
+    used, codes = renumbered(whole.codes[edges], len(whole.values))
+    values, digits = whole.values[used], whole.digits[used]
     if precision:
         digits = np.maximum(precision, whole_digits(values))
     texts = np.array(formatted(values, digits), object)
     shown = texts.astype(float)
     while True:
-        misleads = _repeats_on_a_path(tree, edges, threshold, shown[codes])
+        misleads = _repeats_on_a_path(tree, edges, np.unique(shown, return_inverse=True)[1][codes])
         if gaps is not None:
             misleads |= ~separates(comparison, shown[codes], gaps)
         longer = np.unique(codes[misleads & (shown != values)[codes]])
@@ -189,18 +189,16 @@ def separates(comparison: Array, shown: Array, gaps: Gaps) -> Array:
     return apart
 
 
-def _repeats_on_a_path(tree: TreeData, edges: Array, threshold: Array, shown: Array) -> Array:
-    """Edges whose rounded threshold looks like another for their feature, on the same path."""
-    splits = tree.shape.parent[edges]
-    order = np.argsort(shown, kind="stable")
-    order = order[np.argsort(tree.feature[splits[order]].astype(np.int32), kind="stable")]
+def _repeats_on_a_path(tree: TreeData, edges: Array, look: Array) -> Array:
+    """Edges whose rounded threshold has the `look` of another for their feature, on one path."""
+    splits, threshold = tree.shape.parent[edges], tree.branches.threshold[edges]
+    group = look * len(tree.features) + tree.feature[splits]
+    # With no two keys alike, the quick sort keeps the edges of a group in their order.
+    order = np.argsort(group * len(edges) + np.arange(len(edges)))
     upper, lower = order[:-1], order[1:]
-    clash = (
-        (shown[upper] == shown[lower])
-        & (threshold[upper] != threshold[lower])
-        & (tree.feature[splits[upper]] == tree.feature[splits[lower]])
-        & (splits[lower] < tree.shape.end[splits[upper]])
-    )
+    alike = np.flatnonzero(group[upper] == group[lower])
+    upper, lower = upper[alike], lower[alike]
+    clash = (threshold[upper] != threshold[lower]) & (splits[lower] < tree.shape.end[splits[upper]])
     repeats = np.zeros(len(edges), bool)
     repeats[upper[clash]] = repeats[lower[clash]] = True
     return repeats

@@ -1,7 +1,6 @@
 """One node a line, indented under its parent."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -12,15 +11,15 @@ from treeviz_backends.text_tables import assembled, joined
 _BATCH = 50_000
 _ROOM_FOR_WORDS = 56
 _LEAST_ROOM = 4
+_STEP = 3  # cells for each level
 
 
 def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterator[str]:
     shape = diagram.shape
-    on_path = diagram.style.map(lambda style: style.on_path).array(np.intp)
     has_joint = (shape.parent >= 0) & diagram.heading.map(bool).array(bool)
     joint = Coded(has_joint * (1 + shape.is_leaf), ["", ": ", pen.lines(" → ")])
     fields = {
-        "marker": Coded(on_path, ["", pen.lines("▶ ")]),
+        "marker": Coded(diagram.on_path * 1, ["", pen.lines("▶ ") * bool(diagram.on_path.any())]),
         "subject": diagram.subject,
         "edge": diagram.edge,
         "joint": joint,
@@ -28,22 +27,23 @@ def outline(diagram: Diagram, ruler: CellRuler, pen: Pen, width: int) -> Iterato
         "detail": diagram.detail.map(lambda text: text and f" ({text})"),
         "note": diagram.note.map(lambda text: text and f" [{text}]"),
     }
-    all_guides = _guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // 3)
-    widths = np.zeros(len(diagram))
+    guides = _Guides(diagram, pen, max(width - _ROOM_FOR_WORDS, width // 3, 6) // _STEP)
+    widths = guides.widths
     for name, field in fields.items():
         fields[name], field_widths = _measured(field, ruler)
-        widths += field_widths
+        widths = widths + field_widths
     painted = fields | {"heading": _painted(fields["heading"], diagram, pen)}
-    pieces = [column.array() for column in painted.values() if any(column.values)]
+    columns = (guides.indent, guides.branch, *painted.values())
+    pieces = [column.array() for column in columns if any(column.values)]
 
     for start in range(0, len(diagram), _BATCH):
-        rows, guides = slice(start, start + _BATCH), list(islice(all_guides, _BATCH))
-        table = assembled(len(guides), np.array(guides, object), *(p[rows] for p in pieces), "\n")
-        too_wide = np.fromiter(map(len, guides), float, len(guides)) + widths[rows] > width
-        for row in np.flatnonzero(too_wide).tolist():
-            words = "".join(field[start + row] for field in painted.values())
+        rows = slice(start, start + _BATCH)
+        table = assembled(len(widths[rows]), *(piece[rows] for piece in pieces), "\n")
+        for row in np.flatnonzero(widths[rows] > width).tolist():
+            node = start + row
+            words = "".join(field[node] for field in painted.values())
             table[row, :-1] = ""
-            table[row, 0] = _wrapped(guides[row], words, not shape.is_leaf[start + row], pen, width)
+            table[row, 0] = _wrapped(guides[node], words, not shape.is_leaf[node], pen, width)
         yield joined(table)
 
 
@@ -59,7 +59,7 @@ def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
     """Text of several lines counts as endlessly wide, so that it is wrapped."""
     values = ruler.spell(part.values)
     together = "".join(values)
-    if isolated("".join(set(together))).startswith("\u200e"):
+    if isolated(together) != together:
         values = list(map(isolated, values))
     if "\n" in together:
         widths = ruler.widths([value.replace("\n", " ") for value in values])
@@ -69,17 +69,28 @@ def _measured(part: Coded[str], ruler: CellRuler) -> tuple[Coded[str], Array]:
     return Coded(part.codes, values), widths[part.codes]
 
 
-def _guides(diagram: Diagram, pen: Pen, levels: int) -> Iterator[str]:
-    """Indents start over every `levels` levels, behind the number of levels left out."""
-    shape = diagram.shape
-    branch = (pen.lines("├─ "), "`- " if pen.ascii_only else "└─ ")
-    through = (pen.lines("│  "), "   ")
-    yield ""
-    latest = [""] * (int(shape.depth.max()) + 1)  # the indent to hand on, by depth
-    for depth, last in zip((shape.depth[1:] - 1).tolist(), shape.is_last_child[1:].tolist()):
-        above = latest[depth] if depth % levels or not depth else f"+{depth} "
-        yield above + branch[last]
-        latest[depth + 1] = above + through[last]
+class _Guides:
+    """The lines before each node. Every `levels` levels they start over, behind a count."""
+
+    def __init__(self, diagram: Diagram, pen: Pen, levels: int) -> None:
+        shape = diagram.shape
+        splits, is_last = np.flatnonzero(~shape.is_leaf), shape.is_last_child
+        above = (np.cumsum(~shape.is_leaf) - 1)[shape.parent.clip(0)].clip(0)  # among the splits
+        left_out, kept = np.divmod(shape.depth[splits], levels)
+        starts = Coded.distinct(left_out * levels).map(lambda count: f"+{count} " * bool(count))
+        through = np.array([pen.lines("│  "), "   "], object)[is_last[splits] * 1]
+        indents = starts.array()  # which each split hands on to its children
+        by_level = np.argsort(kept.astype(np.uint16), kind="stable")
+        for at in np.split(by_level, np.cumsum(np.bincount(kept)))[1:-1]:
+            indents[at] = indents[above[splits[at]]] + through[at]
+        self.indent: Coded[str] = Coded(above, indents.tolist() or [""])
+        branches = ["", pen.lines("├─ "), "`- " if pen.ascii_only else "└─ "]
+        self.branch = Coded((shape.parent >= 0) * (1 + is_last), branches)
+        self.widths = np.zeros(len(diagram))
+        self.widths[1:] = (starts.map(len).array(np.intp) + _STEP * (kept + 1))[above[1:]]
+
+    def __getitem__(self, node: int) -> str:
+        return self.indent[node] + self.branch[node]
 
 
 def _wrapped(guide: str, words: str, has_children: bool, pen: Pen, width: int) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from treeviz.model.shape import Shape
 from treeviz.scene.captions import Key
 from treeviz.scene.themes import Theme
-from treeviz.util.columns import Array, Coded
+from treeviz.util.columns import Array, Coded, side_by_side
 from treeviz.views.tree.charts import Chart
 from treeviz.views.tree.extras import Extras
-from treeviz.views.tree.styles import BoxStyle, EdgeStyle
+from treeviz.views.tree.styles import BoxStyle, EdgeStyle, Styles
 from treeviz.wording.counts import Phrases
 
 
@@ -39,9 +39,9 @@ class Diagram:
     note: Coded[str]
     edge: Coded[str]
     subject: Coded[str]  # with whole tests, what goes before each edge's words
-    style: Coded[BoxStyle]
-    edge_style: Coded[EdgeStyle]  # its values are in paint order
-    phrases: Coded[Phrases]  # the detail as a box has it, in pieces that may each have a line
+    on_path: Array  # of the highlighted row
+    styles: Callable[[], Styles]  # plain text never asks for them
+    phrases: Callable[[], Coded[Phrases]]  # the detail in a box, where each may have a line
     level: int  # of detail, from 0 for the fullest
     shares: Array | None  # each node's bar: a weight for each class
     class_colors: tuple[str, ...]
@@ -52,6 +52,15 @@ class Diagram:
     theme: Theme
     description: str
     extras: Extras
+
+    @property
+    def style(self) -> Coded[BoxStyle]:
+        return self.styles().boxes
+
+    @property
+    def edge_style(self) -> Coded[EdgeStyle]:
+        """Its values are in paint order."""
+        return self.styles().edges
 
     def __len__(self) -> int:
         return self.shape.n_nodes
@@ -65,11 +74,7 @@ class Diagram:
 
     def text(self, separator: str = "\n") -> Coded[str]:
         """Each node's heading, detail and note, joined."""
-        text = self.heading
-        for part in (self.detail, self.note):
-            if any(part.values):
-                text = text.pair(part).map(lambda both: separator.join(filter(None, both)))
-        return text
+        return side_by_side((self.heading, self.detail, self.note), separator)
 
     def tests(self, width: float = math.inf) -> Coded[str]:
         """Each edge's words with their subject, which has a line to itself if they pass `width`."""

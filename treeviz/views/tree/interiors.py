@@ -100,7 +100,7 @@ class Interiors:
     def _bar_colors(self, node: Array, class_code: Array) -> Coded[str]:
         diagram = self.diagram
         colors = Coded(class_code, diagram.class_colors)
-        on_path = diagram.style.map(lambda style: style.on_path).array(bool)
+        on_path = diagram.on_path
         if not on_path.any():
             return colors
         quiet = np.flatnonzero(~on_path[node])

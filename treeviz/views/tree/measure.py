@@ -93,7 +93,7 @@ def measure(
     is_long = max(map(len, diagram.detail.values)) > min(_SHORT_DETAIL, width)
     diagram = replace(
         diagram,
-        detail=diagram.phrases.map(("\n" if is_long and not spacing.inline else ", ").join),
+        detail=diagram.phrases().map(("\n" if is_long and not spacing.inline else ", ").join),
         # On one line, a note in words would run on from the heading.
         note=diagram.note.map(
             lambda text: f"({text})" if spacing.inline and text[:1].isalpha() else text

@@ -74,7 +74,8 @@ class Presenter:
             self.levels[look.level],
         )
         folded, words, edges, wording, _ = worded
-        (phrases, detail), heading, note = wording.words(details), words.heading, words.note
+        said = wording.words(details)
+        detail, heading, note = said.running, words.heading, words.note
         subject = Coded.filled("", len(folded.nodes))
         if look.whole_tests:
             heading = _without_features(worded, detail, voice, look.level > 0)
@@ -83,7 +84,7 @@ class Presenter:
             own = own_labels(self.options.label, wording, words.heading, detail)
             at, texts = list(own), Coded.of(own.values())
             heading, detail = heading.put(at, texts), detail.put(at, texts.map(lambda _: ""))
-            phrases = phrases.put(at, texts.map(lambda _: ()))
+            said = said.without(at)
         if facts.row:
             note = self._with_row_values(worded, look.whole_tests, voice)
 
@@ -117,9 +118,9 @@ class Presenter:
             note=note,
             edge=edge,
             subject=subject,
-            style=styler.boxes(folded, words.values, emphasis),
-            edge_style=styler.edges(edge_emphasis, self.figures.counts(folded.nodes)),
-            phrases=phrases,
+            on_path=emphasis == Emphasis.ON_PATH,
+            styles=cache(partial(styler.styles, folded, words.values, emphasis, edge_emphasis)),
+            phrases=cache(said.phrases),
             level=look.level,
             shares=shares,
             class_colors=styler.class_colors,

@@ -46,6 +46,11 @@ class EdgeStyle(NamedTuple):
     on_path: bool
 
 
+class Styles(NamedTuple):
+    boxes: Coded[BoxStyle]
+    edges: Coded[EdgeStyle]
+
+
 class ChartInks(NamedTuple):
     groups: list[str]  # one for each class, and a last for rows that have none
     line: str
@@ -63,8 +68,14 @@ class Styler:
         self.figures, self.palette, self.theme = figures, palette, palette.theme
         self.class_colors = palette.class_colors(figures.facts)
 
-    def boxes(self, folded: FoldedTree, shown: Array, emphasis: Array) -> Coded[BoxStyle]:
+    def styles(
+        self, folded: FoldedTree, shown: Array, emphasis: Array, edge_emphasis: Array
+    ) -> Styles:
         """`shown` is each node's class position or number; NaN where it shows no prediction."""
+        edges = self._edges(edge_emphasis, self.figures.counts(folded.nodes))
+        return Styles(self._boxes(folded, shown, emphasis), edges)
+
+    def _boxes(self, folded: FoldedTree, shown: Array, emphasis: Array) -> Coded[BoxStyle]:
         classes, steps = (
             np.nan_to_num(own, nan=-1).astype(np.intp) + 1 for own in self._shades(folded, shown)
         )
@@ -139,7 +150,7 @@ class Styler:
             fill, stroke, width, hides, outline, ink, detail, note, emphasis is Emphasis.ON_PATH
         )
 
-    def edges(self, emphasis: Array, counts: Array | None) -> Coded[EdgeStyle]:
+    def _edges(self, emphasis: Array, counts: Array | None) -> Coded[EdgeStyle]:
         steps = np.zeros(len(emphasis), np.intp)
         if counts is not None:
             shares = np.nan_to_num(counts / (self.palette.most_rows or 1)).clip(0, 1)
