@@ -7,8 +7,6 @@ and gives a larger file. So the rows go to zlib-ng unfiltered.
 import struct
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from io import BytesIO
-from itertools import cycle
 from typing import Any
 
 from PIL import Image
@@ -17,7 +15,6 @@ from zlib_ng import zlib_ng
 from treeviz.plugins import Array
 
 _RGB = 2
-_BLOCK_PIXELS = 1 << 17  # converted at a time, so that they stay in the processor's cache
 
 
 def encode(strips: Iterable[Array], width: int, height: int, dpi: float) -> bytes:
@@ -39,23 +36,14 @@ def _compressed(strips: Iterable[Array], width: int) -> list[bytes]:
     """Each strip is compressed in a second thread while the next one is painted."""
     packer, pieces = zlib_ng.compressobj(4), list[Future[bytes]]()
     with ThreadPoolExecutor(1) as worker:
-        for strip, buffer in zip(strips, cycle([BytesIO(), BytesIO()])):
-            _write_rows(strip, buffer, width)
-            wait(pieces[-1:])  # the other buffer is then free for the next strip
-            pieces.append(worker.submit(_pack, packer, buffer))
+        for strip in strips:
+            # Each row starts with a zero, for "no filter": the padding that ends the row before it.
+            rows = Image.fromarray(strip).tobytes("raw", "RGB", 3 * width + 1)
+            wait(pieces[-1:])  # so that strips do not pile up
+            pieces.append(worker.submit(_pack, packer, rows))
     return [*(piece.result() for piece in pieces), packer.flush()]
 
 
-def _write_rows(strip: Array, buffer: BytesIO, width: int) -> None:
-    """Each row starts with a zero, for "no filter": the padding that ends the row before it."""
-    buffer.seek(0)
-    buffer.write(b"\0")
-    step = _BLOCK_PIXELS // width + 1
-    for top in range(0, len(strip), step):
-        buffer.write(Image.fromarray(strip[top : top + step]).tobytes("raw", "RGB", 3 * width + 1))
-
-
-def _pack(packer: Any, buffer: BytesIO) -> bytes:
-    with buffer.getbuffer() as rows:
-        packed: bytes = packer.compress(rows[: buffer.tell() - 1])
+def _pack(packer: Any, rows: bytes) -> bytes:
+    packed: bytes = packer.compress(b"\0") + packer.compress(memoryview(rows)[:-1])
     return packed

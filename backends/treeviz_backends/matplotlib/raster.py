@@ -101,6 +101,8 @@ class _Stamper:
         baselines = np.rint(texts.baseline * scale).astype(int) - top
         reach = 2 * texts.size * scale
         near = np.flatnonzero((baselines > -reach) & (baselines < len(pixels) + reach))
+        if not len(near):
+            return
         image = Image.fromarray(pixels)
         image.readonly = 0  # paint on the pixels themselves, not on a copy
         inks = texts.color.take(near).map(lambda color: (*channels(color), 255))
@@ -111,4 +113,5 @@ class _Stamper:
             baselines[near].tolist(),
         ):
             mask, middle, ascent = self.mask(text, texts.size)
-            image.paste(ink, (round(x - middle), baseline - ascent), mask)
+            if -mask.height < baseline - ascent < len(pixels):
+                image.paste(ink, (round(x - middle), baseline - ascent), mask)
