@@ -17,8 +17,8 @@ import numpy as np
 from treeviz.util.columns import Array
 
 _BLOCK = 16_384  # pairs of a tree and a row stepped together; they stay in the processor's cache
-_LEAST_ROWS = 1_024  # of a block
-_STEPS_TO_FIRST_SWEEP, _STEPS_BETWEEN_SWEEPS = 6, 3
+_LEAST_ROWS = 4_096  # of a block; with more trees in it, their nodes would not stay there too
+_STEPS_TO_FIRST_SWEEP, _STEPS_BETWEEN_SWEEPS = 7, 3
 _DENSE_LOOKUP = 1 << 22
 
 STOPPED = -1  # what a state reads once its rows have nowhere to go
