@@ -105,6 +105,6 @@ def growth(seed, folder):
         (folder / name).mkdir()
     for small, large in zip(_cases(seed, folder / "a", 1), _cases(seed, folder / "b", 10)):
         commands = [partial(program, TREEVIZ, *case[2]) for case in (small, large)]
-        times = medians(small[1], large[1], *commands, seconds=0)
+        times = medians(small[1], large[1], *commands, seconds=0, least=5)
         figures = [*(time * 1e3 for time in times), *map(peak_megabytes, commands)]
         print(f"| {small[0]} | " + " | ".join(f"{f:,.0f}" for f in figures) + " |", flush=True)

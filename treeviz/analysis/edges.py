@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -61,19 +62,22 @@ def observe_edges(
     has_missing, has_unseen = np.zeros((2, len(edges)), bool)
     splits = tree.shape.parent[edges]
     for rows in shown:
-        for at in np.flatnonzero(rows.totals(splits)).tolist():
-            edge, feature = int(edges[at]), int(tree.feature[splits[at]])
-            if tree.branches.compares[edge]:
-                values, cut = rows.numbers(feature)[rows.at(int(splits[at]))], tree.edge_cuts[edge]
-                below = values.max(initial=-np.inf, where=values <= cut)
-                above = values.min(initial=np.inf, where=values > cut)
-                gaps.below[at] = max(gaps.below[at], rows.as_printed(feature, below))
-                gaps.above[at] = min(gaps.above[at], rows.as_printed(feature, above))
-                has_missing[at] |= np.isnan(values).any()
-            elif predicates.takes_missing[at] or tree.branches.takes_other[edge]:
-                codes = rows.codes(feature)[rows.at(edge)]
-                has_missing[at] |= np.isnan(codes).any()
-                has_unseen[at] |= (codes < 0).any()
+        reached, compares = rows.totals(splits) > 0, tree.branches.compares[edges]
+        at = np.flatnonzero(reached & compares)
+        if len(at):
+            # The two edges of a split share one cut.
+            cuts = Coded.of(zip(splits[at].tolist(), tree.edge_cuts[edges[at]].tolist()))
+            below, above, missing = (
+                Coded(cuts.codes, list(starmap(rows.around, cuts.values))).array(float).T
+            )
+            gaps.below[at] = np.maximum(gaps.below[at], below)
+            gaps.above[at] = np.minimum(gaps.above[at], above)
+            has_missing[at] |= missing > 0
+        takes_odd = predicates.takes_missing | tree.branches.takes_other[edges]
+        for listing in np.flatnonzero(reached & ~compares & takes_odd).tolist():
+            codes = rows.codes(int(tree.feature[splits[listing]]))[rows.at(int(edges[listing]))]
+            has_missing[listing] |= np.isnan(codes).any()
+            has_unseen[listing] |= (codes < 0).any()
     expected |= has_missing & predicates.takes_missing
     bindings = [rows.routed.binding for rows in shown]
     omits_zeros = any(b.omits_zeros(feature) for b in bindings for feature in b.needed[:1])

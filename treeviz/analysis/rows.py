@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,14 @@ from treeviz.util.columns import Array
 if TYPE_CHECKING:
     from treeviz.analysis.target import Target
     from treeviz.routing.route import Routed
+
+
+class Neighbours(NamedTuple):
+    """Of the values that reach a split, the nearest on either side of a cut, as they print."""
+
+    below: float
+    above: float
+    any_missing: bool
 
 
 class RoutedRows:
@@ -36,8 +44,18 @@ class RoutedRows:
 
     def at(self, node: int) -> Array:
         """The rows that reach a node."""
-        start, stop = np.searchsorted(self.stops, [node, self.shape.end[node]])
+        start, stop = self.stops.searchsorted((node, self.shape.end[node]))
         return self.order[start:stop]
+
+    def around(self, split: int, cut: float) -> Neighbours:
+        feature = int(self.routed.tree.feature[split])
+        values = np.sort(self.numbers(feature)[self.at(split)])  # with NaN last
+        n_low, n_present = values.searchsorted((cut, np.inf), "right").tolist()
+        return Neighbours(
+            self.as_printed(feature, values[n_low - 1]) if n_low else -np.inf,
+            self.as_printed(feature, values[n_low]) if n_low < n_present else np.inf,
+            n_present < len(values),
+        )
 
     def totals(self, nodes: Array, values: Array | None = None) -> Array:
         """The number of rows under each node, or the sum of their `values`."""

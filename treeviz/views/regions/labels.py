@@ -1,5 +1,6 @@
 """Places for labels on a map, clear of each other and hiding few points. Lengths are in ems."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Spot(NamedTuple):
 
 class Labeller:
     def __init__(self, points: Array, width: float, height: float) -> None:
-        self.taken: list[Spot] = []
+        self._taken: dict[int, list[Spot]] = defaultdict(list)  # by each em of height that it bars
         columns, rows = int(width / _CELL) + 4, int(height / _CELL) + 4
         cells = (points / _CELL).astype(np.intp) + 1
         counts = np.bincount(cells[:, 0] * rows + cells[:, 1], minlength=columns * rows)
@@ -38,13 +39,20 @@ class Labeller:
         best = None
         for x, y in middles:
             hidden = self._hidden(x, y, half_width)
-            if (best is None or hidden < best.n_hidden) and not any(
-                abs(y - other.y) < 2 * HALF_HEIGHT
-                and abs(x - other.x) < half_width + other.half_width
-                for other in self.taken
-            ):
+            if (best is None or hidden < best.n_hidden) and self._is_free(x, y, half_width):
                 best = Spot(x, y, half_width, hidden)
                 if not hidden:
                     break
-        self.taken += [best] if best else []
+        if best:
+            self.take(best)
         return best
+
+    def take(self, spot: Spot) -> None:
+        for level in range(int(spot.y - 2 * HALF_HEIGHT), int(spot.y + 2 * HALF_HEIGHT) + 1):
+            self._taken[level].append(spot)
+
+    def _is_free(self, x: float, y: float, half_width: float) -> bool:
+        for other_x, other_y, other_half, _ in self._taken[int(y)]:
+            if abs(x - other_x) < half_width + other_half and abs(y - other_y) < 2 * HALF_HEIGHT:
+                return False
+        return True

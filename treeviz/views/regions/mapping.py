@@ -121,7 +121,10 @@ class Mapper:
 
     def _corners(self, spans: Sequence[Span]) -> tuple[float, float, float, float]:
         """Left, bottom, right and top."""
-        ends = [placed(np.array(span), whole).tolist() for span, whole in zip(spans, self.spans)]
+        ends = [
+            (placed(low, whole), placed(high, whole))
+            for (low, high), whole in zip(spans, self.spans)
+        ]
         (left, right), (bottom, top) = [*ends, (0, 1)][:2]
         return left, bottom, right, top
 

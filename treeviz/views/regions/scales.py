@@ -1,6 +1,7 @@
 """The ticks of an axis."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from treeviz.wording.dates import dates_near
 from treeviz.wording.voice import NumberFormat
 
 _MOST_TICKS = 8
+Placed = TypeVar("Placed", Array, float)
 
 
-def placed(values: Array | float, span: Span) -> Array:
+def placed(values: Placed, span: Span) -> Placed:
     """From 0 to 1."""
-    places: Array = (np.asarray(values) - span.low) / (span.high - span.low)
-    return places
+    return (values - span.low) / (span.high - span.low)
 
 
 def number_ticks(span: Span, format: NumberFormat | None, are_whole: bool = False) -> list[Tick]:

@@ -178,7 +178,7 @@ class _Painter:
         labeller = Labeller(self.points, *self.size)
         if map.row:
             x, y = self.frame.at(np.array(map.row)).tolist()
-            labeller.taken.append(Spot(x, y, 0.7))
+            labeller.take(Spot(x, y, 0.7))
         for strokes, rise, ink in ((map.cuts, 0, theme.ink), (map.steps, 0.85, theme.falls)):
             ends = np.sort(self._ends(strokes[:_MOST_LABELS]) - (0, rise), axis=1).tolist()
             for stroke, ((x, y), (right, bottom)) in zip(strokes, ends):
