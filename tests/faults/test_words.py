@@ -1,5 +1,7 @@
 """Every word and number in a picture, a rule or an explanation is true."""
 
+import re
+
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from sklearn import datasets
 from sklearn.ensemble import RandomTreesEmbedding
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
@@ -182,3 +184,14 @@ def test_lightgbms_base_score_is_named(settings, index, includes_base):
     assert (tree.predict(rows).min() > 50) == includes_base
     for text in (treeviz.render(tree), str(tree.rules()), str(tree.explain(rows[0]))):
         assert ("base score" in text.lower()) == includes_base
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_whole_threshold_behind_a_scaler_is_true_of_that_very_number(seed):
+    rng = np.random.default_rng(seed)
+    X = 2.0 * rng.integers(0, 1_000, (200, 1))
+    model = make_pipeline(StandardScaler(), DecisionTreeClassifier(max_depth=1))
+    model.fit(X, X[:, 0] > rng.integers(500, 1_500))
+    sign, number, label = re.match(r"feature 0 (.) (\d+) → (\w+)", outline(model)[1]).groups()
+    goes_left = str(model.predict([[float(number)]])[0]) == label
+    assert sign == ("≤" if goes_left else "<")

@@ -36,7 +36,7 @@ _MOSTLY = 0.7
 class ShownThresholds(NamedTuple):
     text: Coded[str]
     value: Array  # what a reader takes each text to be
-    comparison: Array  # the model's own, unless a row that is shown lies right on the number
+    comparison: Array  # the model's own, unless it would be false of a row right on the number
 
 
 class _Decimals(NamedTuple):
@@ -106,14 +106,17 @@ def _true_thresholds(
         texts[longer] = formatted(values[longer], digits[longer])
         shown[longer] = texts[longer].astype(float)
     text, value = Coded[str](codes, texts.tolist()), shown[codes]
+    # Behind a scaler, the real cut may be a hair off a whole number, which many rows hold.
+    other = comparisons_for(take_low(comparison), ~ties_go_high(comparison))
+    is_whole = ((shown == values) & (shown == np.rint(shown)) & np.isfinite(shown))[codes]
+    turns = is_whole & ((value > tree.edge_cuts[edges]) != ties_go_high(comparison))
     if gaps is None:
-        return ShownThresholds(text, value, comparison)
+        return ShownThresholds(text, value, np.where(turns, other, comparison))
 
     # A shown row may lie on the short decimal, or between it and the model's real cut.
     is_date = np.array([bool(f.time_unit) for f in tree.features])[tree.edge_feature[edges]]
-    other = comparisons_for(take_low(comparison), ~ties_go_high(comparison))
     misleads = ~separates(comparison, value, gaps)
-    turns = misleads & separates(other, value, gaps) & ~is_date
+    turns = (turns | misleads) & separates(other, value, gaps) & ~is_date
     mending = np.flatnonzero((misleads & ~turns) | is_date)
     exact_cuts = boundaries(comparison[mending], threshold[mending], tree.inputs.precision)
     mended = []
