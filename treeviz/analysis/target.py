@@ -37,7 +37,8 @@ class Target(NamedTuple):
         known, others = self.classes[: self.n_known], self.classes[self.n_known :]
         return (
             f"the target holds {listed(others, 4)}, but the tree's classes are "
-            f"{listed(known, 4)}; match them with class_names"
+            f"{listed(known, 4)}; match them with class_names, as pairs such as "
+            f"{known[0]}=<its name in the target>"
         )
 
 

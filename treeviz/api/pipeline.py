@@ -15,10 +15,10 @@ from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
 from treeviz.plugins.job import View
 from treeviz.tables.options import TableOptions
-from treeviz.util.text import encodable
 from treeviz.views.options import Options
 from treeviz.views.tree.view import Members, TreeView
 from treeviz.views.voices import check_format_names
+from treeviz.wording.voice import takes_signs
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
@@ -88,7 +88,7 @@ def _leaves_view(facts: Facts, options: Options, output: Output) -> View:
     if options.view == "segments":
         from treeviz.views.segments import segments_view
 
-        lacks_signs = encodable("≤", output.stream.encoding) != "≤"
+        lacks_signs = not takes_signs(output.stream.encoding)
         return segments_view(facts, options, options.charset == "ascii" or lacks_signs)
     from treeviz.views.regions.mapping import Mapper
     from treeviz.views.regions.view import RegionsView

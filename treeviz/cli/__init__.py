@@ -16,6 +16,12 @@ from treeviz.util.text import one_line
 
 _HOMES = {name: name for name in ("draw", "classify", "explain", "rules", "convert")}
 _HOMES |= dict.fromkeys(("info", "backends"), "describe")
+_OTHER_NAMES = {
+    "predict": "classify",
+    "plot": "draw",
+    "show": "draw",
+    "sql": "convert --table NAME",
+}
 
 
 class _Commands(click.Group):
@@ -25,6 +31,11 @@ class _Commands(click.Group):
         return sorted(_HOMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _HOMES and not ctx.resilient_parsing:
+            if cmd_name in _OTHER_NAMES:
+                ctx.fail(f"No such command {cmd_name!r}; use {_OTHER_NAMES[cmd_name]}.")
+            if os.path.isfile(cmd_name):
+                ctx.fail(f"Start with a command, as in: treeviz draw {cmd_name}.")
         # For a misspelled name, click looks among all of them for one to suggest.
         for name in [cmd_name] if cmd_name in _HOMES else _HOMES:
             self.add_command(getattr(import_module(f"treeviz.cli.{_HOMES[name]}"), name))

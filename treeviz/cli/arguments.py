@@ -23,14 +23,14 @@ from treeviz.util.errors import OptionError
 from treeviz.util.files import refuse_overwrite, write_files
 from treeviz.util.limits import MAX_FILE_BYTES
 from treeviz.util.options import specs
-from treeviz.util.text import encodable
-from treeviz.wording.voice import ASCII_VOICE, UNICODE_VOICE, Voice
+from treeviz.wording.voice import ASCII_VOICE, UNICODE_VOICE, Voice, takes_signs
 
 if TYPE_CHECKING:
     from treeviz.model.ensemble import EnsembleData
 
 Decorator = Callable[[Any], Any]
 _SWITCHED_OFF_TOO = ("legend", "color", "pinned", "compact")
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".docx", ".pptx", ".pdf", ".png", ".svg")
 
 
 def items(text: str) -> list[str]:
@@ -210,6 +210,11 @@ def open_subject(
 
 def deliver(pieces: Iterable[str], output: Path | None, inputs: list[Any], utf8: bool) -> None:
     refuse_overwrite([output or Path("-")], inputs)
+    if output and output.suffix.lower() in _NOT_TEXT:
+        raise OptionError(
+            f"this command writes text, not {output.suffix} files; "
+            "use a suffix such as .csv, which spreadsheets open"
+        )
     if output and is_file(output):
         write_files([(output, pieces)])
     else:
@@ -241,4 +246,4 @@ def _closed_pipe_by_any_name() -> Iterator[None]:
 
 
 def terminal_voice() -> Voice:
-    return UNICODE_VOICE if encodable("≤≥", sys.stdout.encoding) == "≤≥" else ASCII_VOICE
+    return UNICODE_VOICE if takes_signs(sys.stdout.encoding) else ASCII_VOICE

@@ -13,7 +13,7 @@ import click
 import numpy as np
 
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.cli.score import Score
 from treeviz.model.ensemble import EnsembleData, as_ensemble
 from treeviz.model.tree import TreeData
@@ -28,7 +28,7 @@ from treeviz.tables.options import TableOptions
 from treeviz.tables.reading import AnyTableFile, open_table
 from treeviz.tables.table import Table
 from treeviz.tables.writing import csv_text
-from treeviz.util.errors import OptionError
+from treeviz.util.errors import OptionError, listed
 from treeviz.util.names import name_key
 from treeviz.util.progress import Progress
 from treeviz.util.text import counted, one_line
@@ -40,7 +40,7 @@ from treeviz.wording.outcomes import meaning
 _REASONS_SHOWN = 100
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @arguments.output_argument("Write the CSV to this file.")
 @click.option("--proba", is_flag=True, help="Add a column with the probability of each class.")
 @arguments.verbatim_argument()
@@ -59,7 +59,10 @@ def classify(
     decimal: str | None,
     **given: Any,
 ) -> int:
-    """Add a prediction column to a table: CSV, TSV, Excel or Parquet."""
+    """Add a prediction column to a table.
+
+    TABLE is CSV, TSV, Excel or Parquet. The result is CSV.
+    """
     reading = LoadOptions(**given)
     subject = arguments.open_subject(source, reading, table)
     if isinstance(subject, EnsembleData):
@@ -99,6 +102,7 @@ class _Run:
         self.target = None if target is None else file.table([]).require(target)
         self.added = ["prediction", *(_probability_names(self.model) if with_probabilities else ())]
         self.score, self.progress = Score(subject), progress
+        self.taken_in_order: Sequence[str] = ()
         self.rows = self.failed = self.empty = 0
 
     def csv(self, verbatim: bool) -> Iterator[str]:
@@ -106,9 +110,9 @@ class _Run:
         names = list(file.names or (f"column {position}" for position in range(file.width)))
         # An earlier run's columns are kept, under other names.
         names = [f"earlier {name}" if name_key(name) in taken else name for name in names]
-        Binding(
-            self.model.sample, self._inputs(self.file.table([[""] * file.width]))
-        ).require_columns()
+        binding = Binding(self.model.sample, self._inputs(file.table([[""] * file.width])))
+        binding.require_columns()
+        self.taken_in_order = binding.match.names_ignored
         header = [[*names, *self.added]]  # held back, so that a refused table gives no output
         for batch in self.file.batches():
             if batch.rows:
@@ -174,13 +178,16 @@ class _Run:
         model = self.model
         if note := early_stopping(model) if model.is_ensemble else caveat(model.sample.origin):
             yield note
+        if self.taken_in_order:
+            names = listed(self.taken_in_order, 6)
+            yield f"the model has no column names, so it takes these in order: {names}"
         if self.empty:
             yield f"{counted(self.empty, 'empty row')} got no prediction"
         if self.failed:
             shown = f" (the first {_REASONS_SHOWN} are listed)" * (self.failed > _REASONS_SHOWN)
             yield f"{self.failed:,} of {counted(self.rows, 'row')} could not be classified{shown}"
         if self.target is not None:
-            yield self.score.text()
+            yield self.score.text(some_failed=self.failed > 0)
 
 
 def _probability_names(model: EnsembleData) -> Iterator[str]:

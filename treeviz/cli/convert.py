@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.exports.portable.ensembles import ensemble_json
 from treeviz.exports.portable.writing import to_json
 from treeviz.exports.sql.answers import select
@@ -15,7 +15,7 @@ from treeviz.readers.options import LoadOptions
 from treeviz.util.errors import OptionError
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @arguments.output_argument("Write to this file.")
 @click.option("--table", metavar="NAME", help="Write SQL that selects from this table.")
 @click.option("--dialect", help="The SQL's engine, such as postgres or duckdb. Default: sqlite.")

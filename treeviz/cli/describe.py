@@ -9,7 +9,7 @@ from treeviz.api.painting import Output, standard_output
 from treeviz.api.pipeline import produce
 from treeviz.api.reading import read_model
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.model.sources import Model
 from treeviz.model.tree import TreeData
 from treeviz.plugins.registry import registry, resolve
@@ -22,7 +22,7 @@ from treeviz.wording.outcomes import meaning
 _NAMES_LISTED = 30
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @click.option("--trees", is_flag=True, help="List every tree of an ensemble.")
 @arguments.source_arguments()
 def info(source: str, trees: bool, **given: Any) -> None:
@@ -80,7 +80,7 @@ def _tree_list(model: Model) -> Iterator[str]:
         yield f"{index:>5}  {tree.n_leaves:>6}  {tree.depth:>5}  {where}{': ' * bool(where)}{split}"
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 def backends() -> None:
     """List the backends, their formats and whether they can run."""
     found = registry()

@@ -10,7 +10,7 @@ from treeviz.api.painting import Output, standard_output
 from treeviz.api.pipeline import produce
 from treeviz.api.planning import format_of
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.plugins.registry import registry
 from treeviz.tables.options import TableOptions
 from treeviz.util.errors import OptionError
@@ -20,7 +20,7 @@ from treeviz.views.options import Options
 _PIPE = Path("-")
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @arguments.output_argument(
     "A file to write; its suffix picks the format. Repeatable.", multiple=True
 )

@@ -14,7 +14,7 @@ from treeviz.api.model_views import as_text
 from treeviz.api.painting import standard_output
 from treeviz.api.reading import read_data
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.model.ensemble import EnsembleData, as_ensemble
 from treeviz.model.tree import TreeData
 from treeviz.readers.options import LoadOptions
@@ -31,7 +31,7 @@ from treeviz.wording.explanation import explain_row
 from treeviz.wording.voice import ASCII_VOICE
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @click.option(
     "--row",
     type=arguments.parse_row,

@@ -10,7 +10,7 @@ from treeviz.analysis.gathering import gather_facts
 from treeviz.api.reading import read_data
 from treeviz.api.rules import Rules
 from treeviz.cli import arguments
-from treeviz.cli.grouped_help import GroupedCommand
+from treeviz.cli.guidance import GuidedCommand
 from treeviz.readers.options import LoadOptions
 from treeviz.tables.options import TableOptions
 from treeviz.views.options import Options
@@ -20,7 +20,7 @@ from treeviz.wording.voice import ASCII_VOICE
 _SHAPING = ("data", "target", "event", "formats")
 
 
-@click.command(cls=GroupedCommand)
+@click.command(cls=GuidedCommand)
 @arguments.output_argument("Write to this file; a .csv or .md suffix picks that format.")
 @click.option("--format", type=click.Choice(["txt", "csv", "md"]), help="Default: txt.")
 @arguments.options_from(Options, *_SHAPING)

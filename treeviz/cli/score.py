@@ -54,7 +54,7 @@ class Score:
             tally.strangers += target.n_strangers
             tally.mismatch = "" if tally.mismatch == "" else target.mismatch()
 
-    def text(self) -> str:
+    def text(self, some_failed: bool) -> str:
         try:
             tally = self.tallies[likeliest([t.strangers for t in self.tallies[: self.n_readings]])]
         except RowError as doubt:
@@ -65,5 +65,8 @@ class Score:
             return "no row has both a prediction and a target"
         mean = tally.total / tally.judged
         if self.by_class:
-            return f"accuracy {int(tally.total)}/{tally.judged} ({mean:.1%})"
+            return (
+                f"accuracy {int(tally.total)}/{tally.judged} ({mean:.1%})"
+                + " of the rows that were classified" * some_failed
+            )
         return f"mean absolute error {short(mean)} over {counted(tally.judged, 'row')}"

@@ -70,7 +70,9 @@ class Registry:
             return self.backends[name]
         able = [backend for backend in self.backends.values() if format in backend.formats]
         if not able:
-            known = sorted({f for backend in self.backends.values() for f in backend.formats})
+            known = sorted(
+                {f for backend in self.backends.values() for f in backend.formats} - {"axes"}
+            )
             raise OptionError(f"no backend writes {format!r}; the formats are {', '.join(known)}")
         return next((backend for backend in able if format in backend.default_for), able[0])
 

@@ -56,7 +56,7 @@ def parse_file(file: FileContent, options: LoadOptions) -> Any:
 
 
 def _parse_text(data: bytes, encoding: str | None) -> Any:
-    from treeviz.readers.syntax.literal import parse_literal, starts_as_literal
+    from treeviz.readers.syntax.literal import ONLY_THE_TREE, parse_literal, starts_as_literal
 
     text = _decoded(data, encoding)
     try:
@@ -68,7 +68,9 @@ def _parse_text(data: bytes, encoding: str | None) -> Any:
             raise
         _refuse_known(data)
         _refuse_known(text.encode(errors="replace"))
-        raise SourceError(f"treeviz finds no tree here; {_READS}") from error
+        is_program = re.search(r"(?m)^(?:def|import|from) \w", text)
+        fix = ONLY_THE_TREE if is_program else _READS
+        raise SourceError(f"treeviz finds no tree here; {fix}") from error
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:

@@ -18,6 +18,11 @@ class ColumnMatch(NamedTuple):
     def skipped(self) -> int:
         return _index_columns(self.table)
 
+    @property
+    def names_ignored(self) -> Sequence[str]:
+        """The table's own names, if its columns are taken in order all the same."""
+        return () if self.keys else (self.table.names or ())[self.skipped :]
+
     def position(self, column: int) -> int | None:
         return self.table.find(self.keys(column)) if self.keys else column + self.skipped
 

@@ -67,6 +67,10 @@ class Table:
     def require(self, name: str) -> int:
         position = self.find(name)
         if position is None:
+            if self.n_rows == 1 and not self.ordered:
+                raise RowError(
+                    f"the row has no value for {quoted(name)}; it has {listed(self.names or ())}"
+                )
             present = f"its columns are {listed(self.names)}" if self.names else "it has no names"
             raise RowError(f"the table has no column {quoted(name)}; {present}")
         return position

@@ -7,13 +7,14 @@ from typing import Any
 from treeviz.analysis.edges import ObservedEdges, observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.gathering import facts_of_row
+from treeviz.model.origin import Trait
 from treeviz.model.predicates import OneOf, Predicate
 from treeviz.routing.route import Routed
 from treeviz.util.cells import is_blank
 from treeviz.util.text import isolated, one_line, visible
 from treeviz.wording.counts import support_phrases
 from treeviz.wording.edges import EdgeLabels, edge_labels
-from treeviz.wording.origin import caveat
+from treeviz.wording.origin import caveat, note_text
 from treeviz.wording.outcomes import meaning
 from treeviz.wording.reason import reason_text
 from treeviz.wording.row import row_outcome, row_values
@@ -56,7 +57,8 @@ def explain_row(routed: Routed, voice: Voice = UNICODE_VOICE, event: Any = None)
     what = meaning(tree, is_final=tree.origin.stands_alone)
     where = ", ".join([f"leaf #{tree.ids[leaf[0]]}", *support_phrases(tree, leaf)[0]])
     lines = f"{what[0].upper()}{what[1:]}: {isolated(outcome)} ({where})", caveat(tree.origin)
-    conclusion = "\n".join(map(one_line, filter(None, lines)))
+    weighing = note_text(Trait.WEIGHS_CLASSES) * (Trait.WEIGHS_CLASSES in tree.origin.notes)
+    conclusion = "\n".join(map(one_line, filter(None, (*lines, weighing))))
     observed = observe_edges(tree, facts.path[1:], [facts.row])
     labels = edge_labels(observed, voice)
     steps = tuple(_steps(facts, observed, labels, voice))
@@ -75,6 +77,8 @@ def _steps(
     ):
         feature = tree.features[tree.feature[split]]
         cell = row.routed.binding.cell(0, feature)
+        if isinstance(cell, bool) and tree.branches.compares[split + 1]:
+            value += " (yes)" if cell else " (no)"
         text = f"{isolated(tree.shown_names[tree.feature[split]])} = {isolated(value)}"
         if not _only_repeats(predicate, value, is_blank(cell)):
             text += f", so the branch {isolated(label)}"

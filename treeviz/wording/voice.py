@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from treeviz.model.branches import Comparison
 from treeviz.util.names import name_key
+from treeviz.util.text import encodable
 
 NumberFormat: TypeAlias = Callable[[float], str]
 PREDICTION = "prediction"  # the key in `formats` for what the leaves predict
@@ -59,3 +60,8 @@ class Voice:
 
 UNICODE_VOICE = Voice()
 ASCII_VOICE = Voice("<=", ">=", "~", "...")
+
+
+def takes_signs(encoding: str) -> bool:
+    """Whether a stream can show comparisons as the Unicode voice writes them."""
+    return encodable("≤≥", encoding) == "≤≥"

@@ -8,6 +8,7 @@ from typing import Any
 from treeviz.util.errors import OptionError, OutputError, did_you_mean, quoted
 
 _HOLD_NAN = ("postgres", "duckdb", "spark", "databricks", "snowflake", "redshift")
+_OTHER_NAMES = {"postgresql": "postgres", "mssql": "tsql", "sqlserver": "tsql", "sqlite3": "sqlite"}
 
 
 class Dialect:
@@ -18,7 +19,7 @@ class Dialect:
             from sqlglot import Dialects, exp
         except ModuleNotFoundError:
             raise OutputError("SQL needs sqlglot; pip install sqlglot") from None
-        self.name = str(name).lower().replace("postgresql", "postgres")
+        self.name = _OTHER_NAMES.get(str(name).lower(), str(name).lower())
         known = [dialect.value for dialect in Dialects if dialect.value]
         if self.name not in known:
             raise OptionError(f"unknown dialect {quoted(name)}; {did_you_mean(name, known)}")

@@ -76,7 +76,9 @@ def _one_key(options: SideOptions, node: Any) -> Split | Leaf:
     measures = measures_beside(node)
     if len(node) - len(measures) != 1:
         found = f"{len(node)} keys ({listed(list(node), 5)})" if node else "no key"
-        raise Malformed(f"a split is a dict with one key, the feature, but this has {found}")
+        are_counts = node and all(isinstance(value, Real) for value in node.values())
+        fix = "; if these are class counts, write the leaf as one label" * bool(are_counts)
+        raise Malformed(f"a split is a dict with one key, the feature, but this has {found}{fix}")
     [(name, branches)] = (
         [i for i in node.items() if i[0] not in measures] if measures else node.items()
     )

@@ -21,7 +21,8 @@ from treeviz.util.limits import MAX_NESTING
 
 # Space, comments, and the fences of a pasted code block.
 _SKIP = r"(?:[\s\ufeff\x1a]++|(?:\#|//|```)[^\r\n]*+|\\\r?\n)*+"
-_PREFIX = rf"{_SKIP}(?:[^\W\d][\w.]*+\s*+=)?"
+# A name that it is assigned to, or the words that a program printed before it.
+_PREFIX = rf"{_SKIP}(?:[^\W\d][\w.]*+\s*+=|[^\W\d][\w ]{{0,60}}+[:：=](?=\s*+\{{))?"
 # Compiled on first use, since plain JSON does not need it.
 _TOKEN = (
     _SKIP
@@ -41,6 +42,7 @@ _SCALAR = re.compile(r"(u?int|float)\d*|str_|bool_?|longlong")
 _WRAPPERS = ("array", "matrix", "OrderedDict", "defaultdict", "dict")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _IGNORED = object()
+ONLY_THE_TREE = "no code is run, so keep only the tree in the file"
 
 
 def parse_json(data: bytes) -> Any:
@@ -120,7 +122,8 @@ def parse_literal(text: str) -> Any:
                 expected = ":" if wants_colon else "," if top.opener else ";"
                 if word != expected:
                     wanted = repr(expected) if top.opener else "the end of the file"
-                    raise SourceError(f"expected {wanted}, not {quoted(word)}")
+                    fix = "" if top.opener else f"; {ONLY_THE_TREE}"
+                    raise SourceError(f"expected {wanted}, not {quoted(word)}{fix}")
                 top.has_comma, after_value = True, not top.opener
             elif kind == "call" or word in _CLOSERS:
                 stack.append(_Open("(", _wrapper(token["name"])) if kind == "call" else _Open(word))

@@ -1,4 +1,4 @@
-"""Help that lists a long command's options under headings."""
+"""Help that lists a long command's options under headings, and names the fix for usual slips."""
 
 import click
 
@@ -13,9 +13,31 @@ _GROUPS = {
     "Style": "theme class_colors font font_size",
     "Terminal": "width charset color",
 }
+# Options that people try, by what other tools call them, or that only another command has.
+_INSTEAD = {
+    "--tree": "to pick a tree, use --index",
+    "--tree-index": "to pick a tree, use --index",
+    "--num-trees": "to pick a tree, use --index",
+    "--language": "only draw has words in another language",
+}
+_FILE_OPTIONS = {"output": "a file to write goes after -o", "data": "a table goes after --data"}
 
 
-class GroupedCommand(click.Command):
+class GuidedCommand(click.Command):
+    allow_extra_args = True  # they are refused below, with the fix
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            extra = super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if fix := _INSTEAD.get(error.option_name):
+                ctx.fail(f"No such option {error.option_name}; {fix}.")
+            raise
+        if extra and not ctx.resilient_parsing:
+            fixes = [_FILE_OPTIONS[each.name] for each in self.params if each.name in _FILE_OPTIONS]
+            ctx.fail("; ".join([f"Unexpected extra argument {extra[0]!r}", *fixes]) + ".")
+        return extra
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         heading_of = {name: heading for heading, own in _GROUPS.items() for name in own.split()}
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _GROUPS}
