@@ -32,8 +32,8 @@ def test_class_counts_missing_values_and_categories():
     for found in (tree, treeviz.load(json.loads(tree.to_json()))):
         assert found.apply(rows).tolist() == [2, 3, 4, 2]
         assert list(map(str, found.rules())) == [
-            "if age ≤ 30 and city is in {Lima, Oslo} then yes (n=20, 75%)",
-            "if age ≤ 30 and city is not in {Lima, Oslo} then no (n=30, 80%)",
+            "if age ≤ 30 and city is in {Lima, Oslo} then yes (n=20, 75% right)",
+            "if age ≤ 30 and city is not in {Lima, Oslo} then no (n=30, 80% right)",
             "if (age > 30 or missing) then no (n=50)",
         ]
     assert "≤ 30 → no (42% yes, n=50, 50% of rows)" in treeviz.render(

@@ -19,6 +19,8 @@ COMPARE = {"≤": operator.le, ">": operator.gt, "<": operator.lt, "≥": operat
 
 
 def holds(clause, table):
+    if match := re.fullmatch(r"\((.+) is missing, or (not .+)\)", clause):
+        return holds(f"{match[1]} is {match[2]}", table) | table[match[1]].isna()
     if clause.endswith(" or missing)"):
         inner = clause[1:].removesuffix(" or missing)")
         name = next(name for name in table if name in inner)

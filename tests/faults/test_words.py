@@ -36,8 +36,8 @@ DEFAULTS = np.array(["Default"] * 9 + ["Paid"] * 891 + ["Default"] * 15 + ["Paid
 def test_class_weights_leave_the_true_rate():
     tree = treeviz.load(classifier(LOANS, DEFAULTS, class_weight="balanced"))
     assert "x > 0.5 → Default (15% Default, n=100, 10% of rows)" in outline(tree)
-    assert str(tree.rules()[1]).endswith("Default (n=100, 15%)")
-    assert "Default (leaf #2, n=100, 15%)" in str(tree.explain({"x": 1}))
+    assert str(tree.rules()[1]).endswith("Default (n=100, 15% right)")
+    assert "Default (leaf #2, n=100, 15% right)" in str(tree.explain({"x": 1}))
 
 
 def test_other_weights_are_named_beside_the_number():
@@ -45,7 +45,7 @@ def test_other_weights_are_named_beside_the_number():
     tree = treeviz.load(DecisionTreeClassifier().fit(pd.DataFrame(LOANS), DEFAULTS, weights))
     assert "% Default by weight, n=100," in outline(tree)[2]
     for text in (str(tree.rules()[1]), str(tree.explain({"x": 1}))):
-        assert "% weighted)" in text
+        assert "% right by weight)" in text
     assert "% by weight were" in text
 
 

@@ -217,8 +217,6 @@ class Reader:
             return False
         label = re.sub(rf"({_NUMBER}) ([≤<]) {feature}", _floor_first, clause)
         label = label.replace(f"{feature} ", "").replace("in {", "").replace("}", "")
-        if label.startswith("is not ") and label.endswith(" or missing"):
-            label = "is missing, or not " + label[len("is not ") : -len(" or missing")]
         value = self.prepared(feature, row[feature])
         if value is None and (says := self.takes(label, feature, None)) is not None:
             return says

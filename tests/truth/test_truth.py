@@ -152,6 +152,7 @@ def check_explanations(trial):
                 assert holds(float(shown), float(limit)), (name, lines[-1])
         for step in filter(None, (re.match(r"\d+\. (.*?) = (.*)", line) for line in lines)):
             feature, (shown, _, label) = step[1], step[2].partition(", so the branch ")
+            shown = re.sub(r"^1 \(yes\)$|^0 \(no\)$", lambda found: found[0][0], shown)
             value = reader.prepared(feature, row[feature])
             if label and value is None:
                 assert reader.takes(label, feature, None), step[0]

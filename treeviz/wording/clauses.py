@@ -73,8 +73,7 @@ class ClauseWording:
             return name
         listing = self.lister.listing(position, test) if isinstance(test, OneOf | NoneOf) else None
         if listing and (listing.values or listing.with_unseen):
-            text, is_compound = self._categories(position, listing)
-            return f"({text}{or_missing})" if or_missing or is_compound else text
+            return self._categories(position, listing, or_missing)
         if listing or test == ANY_NUMBER:
             words = presence(listing.negated if listing else True, predicate.takes_missing, voice)
             return f"{name} {words or voice.say('has no possible value')}"
@@ -128,16 +127,22 @@ class ClauseWording:
         text = f"{name} {voice.at_most} {format(high)}"
         return text if low == -inf else f"{format(low)} {voice.at_most} {text}"
 
-    def _categories(self, position: int, listing: Listing) -> tuple[str, bool]:
-        """The words, and whether they hold an "or"."""
+    def _categories(self, position: int, listing: Listing, or_missing: str) -> str:
         feature, voice, say = self.features[position], self.voice, self.voice.say
         names = [isolated(one_line(value_name(feature, value, voice))) for value in listing.values]
-        if not names:
-            return f"{self.name(position)} {say('is {}', say('unseen'))}", False
+        or_unseen = say(" or {}", say("unseen")) * bool(names and listing.with_unseen)
+        names = names or [say("unseen")]
         among = names[0] if len(names) == 1 else say("in {{{}}}", voice.joined(names))
-        text = say("is not {}", among) if listing.negated else say("is {}", among)
-        text += say(" or {}", say("unseen")) * listing.with_unseen
-        return f"{self.name(position)} {text}", listing.with_unseen
+        text = say("is {}", among) + or_unseen + or_missing
+        if listing.negated:
+            # "is not red or missing" would read as neither.
+            text = (
+                say("is {}, or not {}", absence(voice), among)
+                if or_missing
+                else say("is not {}", among)
+            )
+        text = f"{self.name(position)} {text}"
+        return f"({text})" if or_missing or or_unseen else text
 
 
 def shown_wording(

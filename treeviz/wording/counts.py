@@ -47,7 +47,9 @@ def support_phrases(tree: TreeData, leaves: Array) -> Coded[Phrases]:
     if share is None or outcomes.support is None:
         return amounts.map(lambda amount: (amount,) if amount else ())
     share = np.nan_to_num(share, nan=1)
-    texts = percents(share).map(lambda text: text + " weighted" * outcomes.only_weighted)
+    texts = percents(share).map(
+        lambda text: f"{text} right" + " by weight" * outcomes.only_weighted
+    )
     pure = np.flatnonzero(share >= 1 - 1e-12)
     texts = texts.put(pure, Coded.filled("", len(pure)))
     return amounts.pair(texts).map(lambda both: tuple(filter(None, both)))

@@ -76,7 +76,8 @@ def percents(shares: Array, decimals: int = 0) -> Coded[str]:
     scale = np.where(
         near_an_end, 10.0 ** (1 - np.floor(np.log10(np.maximum(rest, 1e-10)))), 10**decimals
     )
-    distinct, codes = np.unique(np.rint(percent * scale) / scale, return_inverse=True)
+    cleared = (percent * scale).round(8)  # so that 12.5 rounds one way, however it was summed
+    distinct, codes = np.unique(np.rint(cleared) / scale, return_inverse=True)
     texts = (f"{value:.12f}".rstrip("0") for value in distinct.tolist())
     whole = "." + "0" * decimals if decimals else ""
     return Coded(codes, [f"{t[:-1]}{whole}%" if t[-1] == "." else f"{t}%" for t in texts])

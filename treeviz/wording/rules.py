@@ -122,5 +122,7 @@ def rule_notes(tree: TreeData, voice: Voice) -> list[str]:
     elif tree.branches.short_threshold is not None and tree.branches.compares.any():
         notes.append("Thresholds are in the raw columns' units, to about 7 digits")
     if rule := missing_rule_text(tree.origin.missing_rules, voice):
-        notes.append(f"Where no rule names it, a missing value takes {rule}")
+        some_are_filled = any(feature.filled_with or feature.filled_by for feature in tree.features)
+        which = "any other" if some_are_filled else "a"
+        notes.append(f"Where no rule names it, {which} missing value takes {rule}")
     return [one_line(note) for note in notes if note]
