@@ -7,9 +7,10 @@ import pytest
 from sklearn.datasets import load_diabetes, load_iris
 
 import treeviz
-from support import SKY, fitted, job_of, loans, outline
+from support import SKY, fitted, job_of, layout_of, loans, outline
 from treeviz import TreevizError
 from treeviz.plugins import channels
+from treeviz.wording.numbers import rate_percents
 
 
 def nodes(source, **options):
@@ -129,3 +130,39 @@ def test_hundreds_of_classes_are_not_tallied_unless_one_is_the_event():
     assert "city 7" in treeviz.render(tree, "txt", view="segments", event="city 7", **rows)
     with pytest.raises(treeviz.TreevizError, match="name it as event"):
         treeviz.render(tree, "txt", view="segments", **rows)
+
+
+@pytest.mark.parametrize("size", [None, "slide", (3.4, 2.6), (2.4, 1.6)])
+def test_where_every_leaf_names_one_class_a_picture_heads_each_with_its_rate(size):
+    model, rows, _ = loans()
+    drawn = layout_of(model, **({"size": size} if size else {})).diagram
+    rates = model.tree_.value[:, 0, 0] * 100
+    for node in filter(lambda node: node.is_leaf, drawn):
+        assert is_rounded(float(re.match(r"([\d.]+)%\sDefault", node.text)[1]), rates[node.id])
+        assert node.text.count("Default") == 1
+    assert set(model.predict(rows)) == {"Repaid"}
+    assert "every leaf predicts Repaid" in drawn.notes() or size == (2.4, 1.6)
+    assert sum("→ Repaid" in line for line in outline(model)) == 8
+
+
+def test_a_weighted_rare_event_keeps_its_rates_longer_than_its_counts():
+    drawn = layout_of(loans(class_weight="balanced", max_leaf_nodes=14)[0], size="3.4x").diagram
+    leaves = [node.text for node in drawn if node.is_leaf]
+    assert all("% Default" in text and "n=" not in text for text in leaves)
+
+
+def test_a_folded_trees_scale_spans_the_nodes_that_show():
+    model = loans(max_leaf_nodes=None, min_samples_leaf=1)[0]
+    drawn = job_of(model, max_depth=2).diagram()
+    [scale] = [key for key in drawn.legend if key.before]
+    assert float(scale.text[:-1]) == max(map(rate_of, drawn)) < 100
+
+
+def test_accuracy_says_that_it_leaves_out_the_rows_that_reach_no_leaf():
+    rows = [{"a": "x", "y": "p"}, {"a": "z", "y": "p"}, {"a": "new", "y": "p"}]
+    text = treeviz.render({"a": {"x": "p", "z": "q"}}, data=rows, target="y")
+    assert "50% right of the rows that reach a leaf" in text
+
+
+def test_a_share_that_ends_in_a_half_rounds_one_way():
+    assert rate_percents(np.array([0.125, np.nextafter(0.125, 1)])).tolist() == ["12%", "12%"]

@@ -12,6 +12,7 @@ from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError
 
 MOST_CLASSES = 256  # a table of every node and class must stay small
+_RARE = 0.2
 
 
 class Figures:
@@ -51,6 +52,12 @@ class Figures:
         """Whether every leaf names one class, as for a rare event, and nodes have a rate."""
         at_leaves = self.outcomes.values[self.tree.shape.is_leaf]
         return self.event is not None and self.outcomes.is_class and not np.ptp(at_leaves)
+
+    @property
+    def has_rare_event(self) -> bool:
+        """Whether a leaf's class and count would say less than its rate."""
+        rates = self.rates(np.zeros(1, np.intp))
+        return self.only_rates_differ or (rates is not None and bool(rates[0] < _RARE))
 
     @property
     def support_kind(self) -> SupportKind:

@@ -37,6 +37,9 @@ class Details(NamedTuple):
     at_splits: frozenset[str]
     at_ends: frozenset[str]  # leaves, and nodes that stand for hidden ones
 
+    def without_rate_at_ends(self) -> "Details":
+        return self._replace(at_ends=self.at_ends - {Detail.RATE})
+
 
 class DetailWords(NamedTuple):
     """Each node's details, in two forms."""
@@ -66,9 +69,10 @@ class DetailWording:
         """`shown` is the class or the number that each node shows as its prediction, or NaN."""
         self.figures, self.folded, self.shown, self.voice = figures, folded, shown, voice
         self.nodes, self.is_split = folded.nodes, folded.kind == NodeKind.SPLIT
+        self.is_end = ~self.is_split & (folded.kind != NodeKind.REST)
 
     def words(self, details: Details) -> DetailWords:
-        is_end = ~self.is_split & (self.folded.kind != NodeKind.REST)
+        is_end = self.is_end
 
         def asked(detail: str) -> Array:
             wanted: Array = self.is_split & (detail in details.at_splits)
@@ -92,6 +96,12 @@ class DetailWording:
         sizes = self._sizes(asked(Detail.COUNT), asked(Detail.SHARE))
         in_box = list(filter(None, [*before, sizes.in_box, *after]))
         return DetailWords(in_box, _running([*before, sizes.running, *after]))
+
+    def rates_at_ends(self) -> tuple[Array, Coded[str]]:
+        """The positions of those that have a rate, and its words."""
+        rates = self._rates(self.is_end) or Coded.filled("", len(self.nodes))
+        at = np.flatnonzero(rates.map(bool).array(bool))
+        return at, rates.take(at)
 
     def counts(self) -> Coded[str]:
         """Each node's count, and with data how right it is, as the start of a tooltip."""

@@ -73,5 +73,7 @@ def stuck_text(data: RoutedRows, voice: Voice) -> str:
     if not len(stuck := data.routed.stuck):
         return ""
     rows = voice.counted(len(stuck), "{} row", "{} rows")
+    if voice.phrases:  # the reason is an error's, which is always in English
+        return voice.say("{} reached no leaf", rows)
     reason = data.routed.reason(int(stuck[0]))
-    return clean(voice.say("{} reached no leaf; in the first, {}", rows, reason))
+    return clean(f"{rows} reached no leaf; in the first, {reason}")

@@ -11,7 +11,7 @@ from treeviz.analysis.rows import RoutedRows
 from treeviz.model.outcomes import OutcomeKind, SupportKind
 from treeviz.scene.captions import Key
 from treeviz.util.text import clean
-from treeviz.views.tree.palette import Palette
+from treeviz.views.tree.palette import ColorScale, Palette
 from treeviz.wording.clauses import way_to
 from treeviz.wording.counts import support_name
 from treeviz.wording.details import Detail, Details
@@ -68,21 +68,36 @@ def color_keys(
         ]:
             yield Key(clean(label).replace("\n", " "), (color,), about_marks=True)
     if scale and scale.low < scale.high:
-        if palette.by_rate and figures.event is not None:
-            low, high = rate_percents(np.array([scale.low, scale.high])).tolist()
-            subject = say("rate of {}", class_name(facts.class_labels[figures.event], voice))
-        else:
-            is_signed = figures.outcomes.kind is OutcomeKind.CONTRIBUTION
-            low, high = told_apart(scale.low, scale.high, 3, is_signed)
-            if voice.format_for(PREDICTION):
-                low, high = amount_texts(np.array([scale.low, scale.high]), voice)
-            subject = meaning(facts.tree, voice)
-        yield Key(high, scale.swatches(), f"{subject}: {low}", about_marks=True)
+        event = figures.event if palette.by_rate else None
+        yield scale_key(facts, scale, event, voice)._replace(about_marks=True)
     if has_bars:
         bar = say("bar: weighted class shares") if figures.is_weighted else say("bar: class shares")
         yield Key(bar, about_marks=True)
     if has_purity:
         yield Key(say("shade: purity"), about_marks=True)
+
+
+def scale_key(facts: Facts, scale: ColorScale, event: int | None, voice: Voice) -> Key:
+    """Of the event's rate, or with no event of the numbers at the leaves."""
+    ends = np.array([scale.low, scale.high])
+    if event is not None:
+        subject = voice.say("rate of {}", class_name(facts.class_labels[event], voice))
+        low, high = rate_percents(ends).tolist()
+    else:
+        subject, is_signed = (
+            meaning(facts.tree, voice),
+            facts.tree.outcomes.kind is OutcomeKind.CONTRIBUTION,
+        )
+        low, high = told_apart(scale.low, scale.high, 3, is_signed)
+        if voice.format_for(PREDICTION):
+            low, high = amount_texts(ends, voice)
+    return Key(high, scale.swatches(), f"{subject}: {low}")
+
+
+def sole_class_key(figures: Figures, voice: Voice) -> Key:
+    """For a tree whose leaves all name one class. Its last node is a leaf."""
+    label = figures.facts.class_labels[int(figures.outcomes.values[-1, 0])]
+    return Key(voice.say("every leaf predicts {}", class_name(label, voice)), is_needed=True)
 
 
 def figure_keys(
@@ -145,6 +160,9 @@ def overall_score(data: RoutedRows, is_folded: bool, voice: Voice) -> str:
     if data.target is None or np.isnan(mean):
         return ""
     overall = say("for the unfolded tree") if is_folded else say("in all")
+    if len(data.routed.stuck):
+        overall = say("of the rows that reach a leaf")
+        overall = say("{}, unfolded", overall) if is_folded else overall
     if data.target.classes:
         return say("{} right {}", percents(np.array([mean]))[0], overall)
     return say(

@@ -12,6 +12,7 @@ from treeviz.views.tree.interiors import Interiors
 from treeviz.views.tree.measure import CHART_GAP
 
 _DOT_RADIUS, _PIN_RADIUS, _RULE = 0.13, 0.3, 0.1  # ems
+_CLEAR_OF_BORDER = 0.2
 
 
 class _Area(NamedTuple):
@@ -53,6 +54,8 @@ def chart_items(interiors: Interiors) -> Iterator[Item]:
     if len(shaded):
         x, y = (corners[shaded] - _RULE * em).T
         width, height = (sizes[shaded] + 2 * _RULE * em).T
+        inside = (interiors.y + interiors.height - _CLEAR_OF_BORDER)[nodes[shaded]] * em
+        height = np.minimum(height, inside - y)
         yield Rectangles(
             x, y, width, height, filled(Coded.filled(theme.background, len(x))), nodes[shaded]
         )

@@ -62,6 +62,7 @@ class _Trial(NamedTuple):
     placed: Placed
     font_size: float
     level: int
+    unabridged: Placed  # with the whole legend
 
 
 def within(placer: Placer, source: Source, limit: CanvasLimit) -> TreeLayout:
@@ -95,7 +96,7 @@ class PageFitter:
             self.source.n_nodes, int(width * height / self.floor**2 / _SMALLEST_FITTED_NODE) + 1
         )
         best = self._whole_in_either_form() if most == self.source.n_nodes else None
-        return self._filling(best or self._folded(most))
+        return self._filling(self._best_explained(best or self._folded(most)))
 
     def _whole_in_either_form(self) -> _Trial | None:
         """On a narrow page, an indented list may keep the figures or size that a tree cannot."""
@@ -159,12 +160,17 @@ class PageFitter:
 
     def _trials(self, look: Look, legend: Legend) -> Iterator[_Trial]:
         """Those that can be read."""
-        for placed in copy(self._placements(look)):
-            diagram = placed.measured.diagram
-            keys = filter(legend.keeps, diagram.legend)
-            measured = placed.measured._replace(diagram=replace(diagram, legend=tuple(keys)))
-            if size := self._font_size(placed := placed._replace(measured=measured)):
-                yield _Trial(placed, size, look.level)
+        for unabridged in copy(self._placements(look)):
+            if size := self._font_size(placed := _with_legend(unabridged, legend)):
+                yield _Trial(placed, size, look.level, unabridged)
+
+    def _best_explained(self, trial: _Trial) -> _Trial:
+        """The legend gets back the words that there is room for, beside the tree as it stands."""
+        for legend in (Legend.FULL, Legend.BRIEF):
+            placed = _with_legend(trial.unabridged, legend)
+            if (size := self._font_size(placed)) >= trial.font_size:
+                return trial._replace(placed=placed, font_size=size)
+        return trial
 
     def _place(self, look: Look) -> Iterator[Placed]:
         """Every choice that the user left open, the plainest first."""
@@ -212,7 +218,7 @@ class PageFitter:
 
     def _filling(self, trial: _Trial) -> TreeLayout:
         """Room to spare goes into the gaps, so that the tree fills its page."""
-        (measured, tight, placement), em, _ = trial
+        (measured, tight, placement), em, *_ = trial
         shape, width = measured.diagram.shape, self._inner_width(trial.placed, em)
         above, below = self._captions(measured.diagram, width, em)
         height = self.page.height / em - 2 * _PAGE_MARGIN
@@ -245,6 +251,12 @@ class PageFitter:
         return TreeLayout(
             page_width, page_height, em, arrangement, measured, placement, origin, captions
         )
+
+
+def _with_legend(placed: Placed, legend: Legend) -> Placed:
+    diagram = placed.measured.diagram
+    diagram = replace(diagram, legend=tuple(filter(legend.keeps, diagram.legend)))
+    return placed._replace(measured=placed.measured._replace(diagram=diagram))
 
 
 def largest_that(fits: Callable[[int], bool], most: int, guess: int) -> int:

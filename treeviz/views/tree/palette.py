@@ -1,6 +1,7 @@
 """What colours and widths stand for. Trees that are shown together share one Palette."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from treeviz.model.outcomes import OutcomeKind
 from treeviz.scene.colors import mix, parse_color, ramp
 from treeviz.scene.themes import Theme
 from treeviz.util.cells import loose_key
+from treeviz.util.columns import Array
 from treeviz.util.errors import OptionError, listed
 
 _STRONGEST_RATE = 0.68  # of the event's colour, so that a bar still shows on it
@@ -45,6 +47,17 @@ class Palette:
 
     def class_colors(self, facts: Facts) -> tuple[str, ...]:
         return tuple(self.colors[loose_key(label)] for label in facts.class_labels)
+
+    def with_rates_of(self, nodes: Array) -> "Palette":
+        """A copy whose scale spans just these nodes of its one tree, if their rates differ."""
+        narrowed, rates = copy(self), self._first.rates(nodes)
+        if (
+            self.scale
+            and rates is not None
+            and len(known := np.unique(rates[~np.isnan(rates)])) > 1
+        ):
+            narrowed.scale = self.scale._replace(low=float(known[0]), high=float(known[-1]))
+        return narrowed
 
     def _scale(self, trees: Sequence[Figures]) -> ColorScale | None:
         """Of the event's rate, or of the numbers at the leaves."""

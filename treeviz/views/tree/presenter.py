@@ -14,7 +14,7 @@ from treeviz.scene.captions import Key
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, isolated
 from treeviz.views.options import Options
-from treeviz.views.tree.captions import color_keys, figure_keys, subtitles
+from treeviz.views.tree.captions import color_keys, figure_keys, sole_class_key, subtitles
 from treeviz.views.tree.charts import Chart, ChartMaker
 from treeviz.views.tree.diagram import Diagram
 from treeviz.views.tree.extras import Extras
@@ -37,6 +37,7 @@ class Look(NamedTuple):
     level: int = 0  # of detail, from the fullest
     whole_tests: bool = False  # each edge names its feature, in place of the split above it
     each_folded: bool = False  # every split looks folded, though the nodes under it are there
+    is_picture: bool = False  # with shades and marks, where a heading draws the eye
 
 
 class _Worded(NamedTuple):
@@ -61,6 +62,12 @@ class Presenter:
         )
         self.folding, self.styler = Folding(self.facts, request), Styler(figures, palette)
         self.levels = detail_levels(options.details, figures)
+        # One class on every leaf, the riskiest included, would say the opposite of the rates.
+        self._rates_may_lead = (
+            figures.only_rates_differ
+            and Detail.RATE in self.levels[0].at_ends
+            and not (self.facts.changes or options.label or self.facts.tree.n_nodes == 1)
+        )
         self._worded = lru_cache(maxsize=4)(self._word)
 
     def shed_to(self, level: int) -> None:
@@ -68,18 +75,22 @@ class Presenter:
         del self.levels[: min(level, len(self.levels) - 1)]
 
     def diagram(self, voice: Voice, look: Look) -> Diagram:
-        facts, tree, styler = self.facts, self.facts.tree, self.styler
+        facts, tree = self.facts, self.facts.tree
         worded, details = (
             self._worded(voice, look.budget, look.each_folded),
             self.levels[look.level],
         )
         folded, words, edges, wording, _ = worded
-        said = wording.words(details)
+        styler = self._styler_for(folded)
+        rates_lead = look.is_picture and self._rates_may_lead
+        said = wording.words(details.without_rate_at_ends() if rates_lead else details)
         detail, heading, note = said.running, words.heading, words.note
         subject = Coded.filled("", len(folded.nodes))
         if look.whole_tests:
             heading = _without_features(worded, detail, voice, look.level > 0)
             subject = _subjects(worded)
+        if rates_lead:
+            heading = heading.put(*wording.rates_at_ends())
         if self.options.label:
             own = own_labels(self.options.label, wording, words.heading, detail)
             at, texts = list(own), Coded.of(own.values())
@@ -106,6 +117,7 @@ class Presenter:
                 Detail.CHART in details.at_splits,
                 voice,
             ),
+            [sole_class_key(self.figures, voice)] if rates_lead else (),
             figure_keys(self.figures, styler.palette, folded, details, voice),
             (Key(note, is_needed=True) for note in edges.notes),
         )
@@ -154,6 +166,14 @@ class Presenter:
         return _Worded(
             folded, words, edges, DetailWording(self.figures, folded, words.values, voice), charts
         )
+
+    def _styler_for(self, folded: FoldedTree) -> Styler:
+        """A tiny leaf that is folded away must not set the scale for the nodes that show."""
+        palette, is_alone = self.styler.palette, not (self.facts.changes or self.options.path_only)
+        if is_alone and palette.by_rate and len(folded.nodes) < self.facts.tree.n_nodes:
+            shown = folded.nodes[folded.kind != NodeKind.REST]
+            return Styler(self.figures, palette.with_rates_of(shown))
+        return self.styler
 
     def _emphasis(self, folded: FoldedTree) -> Array:
         if self.facts.row is None:

@@ -23,7 +23,7 @@ def detail_levels(asked: Any, figures: Figures) -> list[Details]:
     needs_bar = not (figures.outcomes.is_class and len(figures.facts.class_labels) == 2)
     bar, none = frozenset({Detail.BAR} if needs_bar else ()), frozenset[Detail]()
     usual, marks = _USUAL - {Detail.BAR} | bar, bar | {Detail.CHART}
-    point = frozenset({Detail.RATE if figures.only_rates_differ else Detail.COUNT})
+    point = frozenset({Detail.RATE if figures.has_rare_event else Detail.COUNT})
     levels = [
         Details(usual, usual),
         Details(marks | {Detail.RATE}, usual),

@@ -53,7 +53,9 @@ class TreeView:
 
     def folded_diagram(self, whole_tests: bool) -> Diagram:
         """Every split as it looks when it is folded."""
-        return self._diagram(self._voice(False), Look(whole_tests=whole_tests, each_folded=True))
+        return self._diagram(
+            self._voice(False), Look(whole_tests=whole_tests, each_folded=True, is_picture=True)
+        )
 
     def layout(
         self, ruler: Ruler, marks: bool, room: Page | CanvasLimit | None, ascii_only: bool
@@ -64,7 +66,7 @@ class TreeView:
         def diagram(look: Look) -> Diagram:
             if (look.budget or n_nodes) >= n_nodes:
                 look = look._replace(budget=None, why_folded="")
-            return self._diagram(self._voice(ascii_only), look)
+            return self._diagram(self._voice(ascii_only), look._replace(is_picture=marks))
 
         source = Source(diagram, n_nodes, len(presenter.levels))
         room = room if isinstance(room, Page) else self.options.page() or room
