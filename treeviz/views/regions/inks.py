@@ -12,9 +12,10 @@ from treeviz.scene.themes import THEMES
 from treeviz.util.columns import Array, Coded
 from treeviz.util.text import clean, one_line
 from treeviz.views.options import Options
+from treeviz.views.tree.captions import scale_key
 from treeviz.views.tree.palette import Palette
 from treeviz.wording.numbers import rate_percents
-from treeviz.wording.outcomes import amount_texts, class_name, meaning, prediction_texts
+from treeviz.wording.outcomes import class_name, prediction_texts
 from treeviz.wording.row import row_name, row_outcome
 from treeviz.wording.voice import Voice
 
@@ -81,12 +82,7 @@ class Inks:
         if self.target or self.event is None:
             yield from (Key(clean(name), (c,)) for name, c in zip(facts.class_labels, self.colors))
         if scale and with_scale:
-            ends = np.array([scale.low, scale.high])
-            name, (low, high) = meaning(facts.tree, voice), amount_texts(ends, voice, 3)
-            if self.event is not None:
-                name = say("rate of {}", class_name(facts.class_labels[self.event], voice))
-                low, high = rate_percents(ends).tolist()
-            yield Key(high, scale.swatches(), f"{name}: {low}")
+            yield scale_key(facts, scale, self.event, voice)
         if facts.row:
             which = row_name(facts.row_number, voice)
             outcome = one_line(row_outcome(facts.tree, facts.row, voice))

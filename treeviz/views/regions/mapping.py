@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from treeviz.analysis.dissent import dissent
 from treeviz.analysis.edges import observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.plane import Axis, Span, plane_of
@@ -40,6 +41,7 @@ class Mapper:
         self.leaves = [patch for patch in self.plane.patches if self.tree.shape.is_leaf[patch.node]]
         self.nodes = np.array([patch.node for patch in self.leaves], np.intp)
         self.target = facts.data and facts.data.target
+        self.dissent = dissent(facts, self.plane, self.leaves)
         self.has_steps = len(self.plane.axes) == 1 and not outcomes.is_class
         self.spans = [axis.span for axis in self.plane.axes] + [self._span_of_answers()]
 
@@ -51,6 +53,9 @@ class Mapper:
             say("The tree over {} and {}", *names) if names[1:] else say("The tree over {}", *names)
         )
         points, rows, notes = scattered(self.facts, self.plane, self.spans, self.voice)
+        if self.dissent.n_rows:
+            counted = self.voice.counted(self.dissent.n_rows, "{} row", "{} rows")
+            notes.append(say("The tree gives {} another class than the region under them", counted))
         subtitles = filter(
             None,
             (
@@ -129,7 +134,12 @@ class Mapper:
         return left, bottom, right, top
 
     def _areas(self) -> Iterator[Area]:
-        for patch, color, text in zip(self.leaves, *self.inks.of_leaves(self.nodes)):
+        for patch, color, text, other in zip(
+            self.leaves, *self.inks.of_leaves(self.nodes), self.dissent.usual
+        ):
+            if other is not None:
+                name = class_name(self.facts.class_labels[other], self.voice)
+                text = self.voice.say("{}; most rows here get {}", text, name)
             yield Area(*self._corners(patch.spans), color, text)
 
     def _steps(self, areas: Sequence[Area]) -> Iterator[Stroke]:

@@ -40,7 +40,7 @@ def scattered(facts: Facts, plane: Plane, spans: Sequence[Span], voice: Voice) -
 
     notes = [say("points: rows, whatever their other values")] * bool(plane.held)
     if len(rows) > _MOST_POINTS:
-        notes.append(say("points: {} of {} rows, at random", f"{_MOST_POINTS:,}", f"{len(rows):,}"))
+        notes.append(say("shown: {} of {} rows, at random", f"{_MOST_POINTS:,}", f"{len(rows):,}"))
     if lacking := data.n_rows - len(rows):
         counted = voice.counted(lacking, "{} row", "{} rows")
         notes.append(say("Not shown, for want of a value: {}", counted))

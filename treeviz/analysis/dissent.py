@@ -1,0 +1,36 @@
+"""The rows on a plane that the tree does not give the class of the region that they lie in.
+
+A plane holds the other features still, and each row has values of its own for them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviz.analysis.facts import Facts
+from treeviz.analysis.plane import Patch, Plane
+
+
+class Dissent(NamedTuple):
+    n_rows: int
+    usual: list[int | None]  # for each patch, the class that most of its rows get, if it is another
+
+
+def dissent(facts: Facts, plane: Plane, leaves: Sequence[Patch]) -> Dissent:
+    data, outcomes = facts.data, facts.tree.outcomes
+    if not (data and plane.held and outcomes.is_class):
+        return Dissent(0, [None] * len(leaves))
+    answered = np.flatnonzero(facts.tree.has_answer[data.routed.nodes])
+    places = np.column_stack([axis.places(data) for axis in plane.axes])[answered]
+    order = np.argsort(places[:, 0])
+    places, given = places[order], outcomes.values[data.routed.nodes[answered[order]], 0]
+    across, up = np.ascontiguousarray(places.T[[0, -1]])
+    n_rows, usual = 0, list[int | None]()
+    for node, spans in leaves:
+        strip = slice(*across.searchsorted(spans[0], "right"))
+        inside = given[strip][(up[strip] > spans[-1].low) & (up[strip] <= spans[-1].high)]
+        others = np.bincount(inside[inside != outcomes.values[node, 0]], minlength=1)
+        n_rows += int(others.sum())
+        usual.append(int(others.argmax()) if 2 * others.max() > len(inside) else None)
+    return Dissent(n_rows, usual)
