@@ -39,11 +39,18 @@ def number(text):
 
 def waterfall(text):
     """The cells of each row of the first table, without its bars."""
-    lines = re.sub("[█▌▐●]", " ", text).splitlines()
+    lines = re.sub("[█▌▐●<>]", " ", text).splitlines()
     first, last = (
         next(i for i, s in enumerate(lines) if s.startswith(w)) for w in ("Typical  ", "This row")
     )
     return [re.split(" {2,}", line) for line in lines[first : last + 1]]
+
+
+def test_a_bar_in_the_terminal_points_the_way_that_it_moves_the_prediction():
+    text = treeviz.render(MODEL, view="why", row=ROW, width=120)
+    tips = re.findall(r"(<[█▌]|[█▐]>).* ([-+])\d", text)
+    assert len(tips) > 3
+    assert all(("<" in tip) == (sign == "-") for tip, sign in tips)
 
 
 def test_the_waterfall_holds_the_librarys_own_numbers():

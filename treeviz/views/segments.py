@@ -14,6 +14,7 @@ from treeviz.util.errors import OptionError
 from treeviz.views.options import Options
 from treeviz.views.sheet.parts import Bar, Grid, GridColumn, Plot, Row, Sheet, Words
 from treeviz.views.sheet.view import SheetView
+from treeviz.views.tree.palette import Palette
 from treeviz.views.voices import voice_for
 from treeviz.wording.numbers import formatted
 from treeviz.wording.origin import caveat, feature_notes
@@ -39,6 +40,10 @@ class _Chart:
         self.segments, self.rows, self.level = segments, rows, level
         self.total, self.base = total[0], base[0]
         self.theme, self.voice = THEMES[options.theme or "default"], voice_for(options, ascii_only)
+        self.color = self.theme.falls
+        if segments.event is not None and not self.theme.is_grey:  # as the tree shows that class
+            palette = Palette([segments.figures], self.theme, options.class_colors)
+            self.color = palette.class_colors(segments.facts)[segments.event]
         self.rules = rules_of(segments.facts, segments.leaves, self.voice, exact=False)
 
     def sheet(self, most: int) -> Sheet:
@@ -51,7 +56,11 @@ class _Chart:
             [share] = percent_texts(self.rows[shown].sum(keepdims=True) / self.total)
             counts = most, f"{len(self.rows):,}", share
             subtitles.append(say("The {} largest of {} leaves, with {} of the rows", *counts))
-        keys = [Key(say("line: all rows"), (theme.accent,), about_marks=True)]
+        keys = [
+            Key(say("line: all rows"), (theme.accent,), about_marks=True),
+            Key(say("above it"), (self._bar_color(True),), about_marks=True),
+            Key(say("not above it"), (self._bar_color(False),), about_marks=True),
+        ]
         keys += [Key(say("whisker: 95% interval"), about_marks=True)] * bool(segments.intervals)
         keys += map(Key, feature_notes(tree, self.voice))
         columns = [
@@ -83,11 +92,7 @@ class _Chart:
         figures = zip(levels, texts, formatted(sizes), percent_texts(sizes / self.total))
         for rank, (level, text, size, share) in enumerate(figures):
             is_total = rank == len(shown)
-            color = (
-                theme.line
-                if is_total
-                else mix(theme.background, theme.falls, 0.75 if level > self.base else 0.4)
-            )
+            color = theme.line if is_total else self._bar_color(level > self.base)
             plot = Plot(gauge=place(self.base))
             if not np.isnan(level):
                 whisker = (
@@ -103,6 +108,9 @@ class _Chart:
             )
             cells = Words(size, theme.muted), Words(share, theme.muted), plot
             yield Row([*names, *cells, Words("" if np.isnan(level) else text)], is_total)
+
+    def _bar_color(self, is_above: bool) -> str:
+        return mix(self.theme.background, self.color, 0.8 if is_above else 0.35)
 
     def _names(self, rule: Rule) -> list[Words]:
         joint = self.voice.say(" and ").lstrip()

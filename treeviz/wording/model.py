@@ -116,6 +116,7 @@ def typical_answer(combination: Combination, scores: Array, voice: Voice) -> str
     first, *others = by_answer(combination, outputs)
     pairs = zip(combination.labels[0], chances(first[0]))
     text = say(
-        "Typical prediction: {}", some_of([f"{class_name(c, voice)} {p}" for c, p in pairs], voice)
+        "Typical prediction: {}",
+        some_of([say("{} at {}", class_name(c, voice), p) for c, p in pairs], voice),
     )
     return text + f" ({say('output {}', 0)})" * bool(others)

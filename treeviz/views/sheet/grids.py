@@ -188,6 +188,9 @@ class MeasuredGrid:
             else:
                 height, length = tall * (share or 1), max(abs(stop - start), _HAIR)
                 marks.bars.append(Box(min(start, stop), bottom - height, length, height, color))
+                if is_pointed and self.ruler.cells and length >= 2:
+                    tip, x = (">", stop - 0.5) if stop > start else ("<", stop + 0.5)
+                    marks.words.setdefault(Flush.NEITHER, []).append(Line(x, middle, 1, tip, color))
         if plot.has_floor and not self.ruler.cells:
             marks.under.append(Box(left, bottom, room, _HAIR, self.theme.line))
         if plot.thread is not None and not self.ruler.cells:
