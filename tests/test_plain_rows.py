@@ -45,7 +45,31 @@ def test_a_plain_row_gets_what_a_table_of_it_gets(name):
     assert n_short >= 450
 
 
-@pytest.mark.parametrize("row", [[1.0, 2.0], ["high"] * 3, {"d": 1.0}, np.ones((2, 3))])
+@pytest.mark.parametrize("name", [name for name in MODELS if name != "unnamed"])
+def test_a_row_of_a_frame_gets_what_the_frame_gets(name):
+    tree = treeviz.load(MODELS[name](), index=0)
+    cuts = tree.edge_cuts[tree.branches.compares]
+    values = [*cuts, *np.nextafter(cuts, np.inf), np.nan]
+    table = pd.DataFrame(np.random.default_rng(0).choice(values, (40, 3)), columns=NAMES)
+    mixed = table.assign(a=table.a > 0, b=table.b.fillna(0).astype(int), note="words")
+    n_short = 0
+    for frame in (
+        table,
+        table[NAMES[::-1]],
+        table.astype(np.float32),
+        mixed,
+        table.add_suffix(" "),
+    ):
+        for at, expected in enumerate(tree.predict(frame).tolist()):
+            for row in (frame.iloc[at], frame[at : at + 1]):
+                assert tree.classify(row) == expected
+                n_short += bool(plain_predictions(tree, row))
+    assert n_short >= 120
+
+
+@pytest.mark.parametrize(
+    "row", [[1.0, 2.0], ["high"] * 3, {"d": 1.0}, np.ones((2, 3)), X[:2], X.iloc[0].add_prefix("x")]
+)
 def test_a_bad_row_is_still_refused(row):
     with pytest.raises(treeviz.TreevizError):
         treeviz.load(MODELS["classes"]()).classify(row)

@@ -15,6 +15,7 @@ import pandas as pd
 import pluggy
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
@@ -115,15 +116,20 @@ def one_row(seed, folder):
     for width in (20, 2_000):
         X, y = make_classification(1_000, width, flip_y=0.25, random_state=seed)
         model = DecisionTreeClassifier(random_state=seed).fit(X, y)
-        tree, peer = treeviz.load(model), "scikit-learn's predict"
-        for kind, rows in (
-            ("arrays", list(X)),
-            ("dicts", [dict(zip(tree.feature_names, row)) for row in X.tolist()]),
+        frame = pd.DataFrame(X).add_prefix("x")
+        named = clone(model).fit(frame, y)
+        frames = [frame[at : at + 1] for at in range(200)]
+        for kind, source, rows, theirs in (
+            ("arrays", model, list(X), X[:, None]),
+            ("dicts", named, frame.to_dict("records"), X[:, None]),
+            ("Series", named, [frame.iloc[at] for at in range(200)], frames),
         ):
+            tree, peer = treeviz.load(source), named if kind == "Series" else model
             yield (
-                *(f"classify, 1,000 {kind} of {width:,} values, one by one", tree.n_nodes, peer, 3),
+                f"classify, {len(rows):,} {kind} of {width:,} values, one by one",
+                *(tree.n_nodes, "scikit-learn's predict", 3),
                 lambda t=tree, r=rows: list(map(t.classify, r)),
-                lambda m=model, X=X: list(map(m.predict, X[:, None])),
+                lambda m=peer, r=theirs: list(map(m.predict, r)),
             )
 
 

@@ -19,6 +19,7 @@ from treeviz.routing.program import STOPPED, Verdict
 from treeviz.routing.running import needs_preparing
 
 _EXACT_WHOLE = 1 << 24  # whole numbers up to this are the same in every type of float
+_WHOLE = (int, bool, np.int64, np.bool_)
 _LOW, _HIGH, _MISSING = int(Verdict.LOW), int(Verdict.HIGH), int(Verdict.MISSING)
 
 _prepared: WeakKeyDictionary[TreeData, _Walker | None] = WeakKeyDictionary()
@@ -52,15 +53,18 @@ class _Walker:
         self._names = [names[column] for column in self._columns]
         self._width = len(names)
         self._takes_names = len(set(names)) == len(names)
-        # A Pipeline's steps compute in the type of an array, and have the last word on it.
-        self._takes_arrays = tree.pipeline is None and tree.branches.float32_threshold is None
+        self._is_named = tree.inputs.named
+        # A Pipeline's steps compute in the type of their input, which moves its cuts.
+        has_steps = tree.pipeline is not None or tree.branches.float32_threshold is not None
+        self._array_types = (np.float64,) if has_steps else (np.float64, np.float32)
+        self._takes_frames = not has_steps
         self._has_answer = tree.has_answer
         self._answers = predictions_at(tree, np.arange(tree.n_nodes))
 
     def predictions(self, row: Any) -> list[Any]:
         """A list of the row's prediction; it is empty if the row is not plain."""
         kind = type(row)
-        if kind is np.ndarray and self._takes_arrays and row.dtype in (np.float64, np.float32):
+        if kind is np.ndarray and row.dtype in self._array_types:
             if row.shape == (1, self._width):
                 row = row[0]
             if row.ndim == 1:
@@ -69,13 +73,29 @@ class _Walker:
             return self._walk(row.get, self._names)
         if kind in (list, tuple) and len(row) == self._width:
             return self._walk(row.__getitem__, self._columns)
-        return []
+        return self._from_pandas(row) if hasattr(row, "iloc") and self._is_named else []
+
+    def _from_pandas(self, row: Any) -> list[Any]:
+        """A Series, or a frame of one row. Its labels must be the tree's own names."""
+        if row.ndim == 2 and not (self._takes_frames and len(row) == 1):
+            return []
+        labels, cells = row.axes[-1], row.to_numpy()
+        if not (
+            self._takes_names and labels.is_unique and cells.dtype in (object, *self._array_types)
+        ):
+            return []
+        try:
+            return self._walk(lambda name: cells.item(labels.get_loc(name)), self._names)
+        except (KeyError, TypeError):  # the long way matches names loosely, or says which is absent
+            return []
 
     def _walk(self, value_of: Any, keys: list[int] | list[str]) -> list[Any]:
         reads, cut, jump, state = self._reads, self._cut, self._jump, 0
         while (reading := reads[state]) != STOPPED:
             value = value_of(keys[reading])
-            if not (isinstance(value, float) or (type(value) is int and abs(value) < _EXACT_WHOLE)):
+            if not (
+                isinstance(value, float) or (type(value) in _WHOLE and abs(value) < _EXACT_WHOLE)
+            ):
                 return []
             verdict = _HIGH if value > cut[state] else _LOW if value == value else _MISSING
             state = jump[state, verdict]
