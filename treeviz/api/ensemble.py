@@ -44,6 +44,7 @@ class Ensemble(EnsembleData):
 
     @property
     def feature_names(self) -> tuple[str, ...]:
+        """The names of the columns that it takes, in their order."""
         return self.sample.feature_names
 
     @property

@@ -25,7 +25,7 @@ from treeviz.views.why import why_view
 
 @dataclass(frozen=True, repr=False)
 class ModelExplanation:
-    """Print it for text."""
+    """Why a whole model gives a row its prediction. Print it for text."""
 
     prediction: Any
     trees: tuple[int, ...]  # those that moved the row most, by index

@@ -57,10 +57,12 @@ class TreeData:
 
     @property
     def n_nodes(self) -> int:
+        """How many splits and leaves it has."""
         return self.shape.n_nodes
 
     @property
     def n_leaves(self) -> int:
+        """How many leaves it has."""
         return int(np.count_nonzero(self.shape.is_leaf))
 
     @cached_property
@@ -70,6 +72,7 @@ class TreeData:
 
     @property
     def feature_names(self) -> tuple[str, ...]:
+        """The names of the columns that it takes, in their order."""
         return self.inputs.names
 
     @cached_property

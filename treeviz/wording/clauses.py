@@ -41,6 +41,7 @@ class Condition(NamedTuple):
     text: str
 
     def holds(self, value: Any) -> bool:
+        """Whether a value of its feature, or a missing one, satisfies it."""
         return self.missing if is_missing(value) else self.test.holds(value)
 
     def __str__(self) -> str:

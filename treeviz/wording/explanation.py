@@ -23,6 +23,8 @@ from treeviz.wording.voice import UNICODE_VOICE, Voice
 
 @dataclass(frozen=True)
 class Step:
+    """One split on a row's path, with the row's value and the branch that it takes."""
+
     node: int
     feature: str
     value: Any
@@ -35,7 +37,7 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """Print it for text."""
+    """Why one tree gives a row its prediction. Print it for text."""
 
     steps: tuple[Step, ...]
     leaf: int

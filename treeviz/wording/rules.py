@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Rule:
+    """What leads to one leaf, and what that leaf gives. Print it for a sentence."""
+
     leaf: int
     conditions: tuple[Condition, ...]
     prediction: Any
