@@ -48,6 +48,8 @@ class ColumnTests:
         self.column = dialect.identifier(self.feature.name)
         self._cuts = tree.edge_cuts[(tree.edge_feature == position) & tree.branches.compares]
         self._known = [value for value in self.feature.values if value is not None]
+        self._lists_none = None in self.feature.values  # an encoder learned it as a category
+        self._is_mixed = are_mixed(self._known)
 
     @cached_property
     def number(self) -> str:
@@ -108,7 +110,7 @@ class ColumnTests:
         """`compares` tells whether the edge's split does."""
         found = [text for part in parts_of(predicate.test) for text in self._part(part)]
         takes_null = predicate.takes_missing
-        if not compares and None in self.feature.values:  # an encoder learned it as a category
+        if not compares and self._lists_none:
             takes_null = predicate.test.holds(None)
         return _either(
             found + [f"{self.number if compares else self._category} IS NULL"] * takes_null
@@ -150,7 +152,7 @@ class ColumnTests:
             return self.number
         if known and all(type(v) in (int, float) and abs(v) < _LARGEST_WHOLE for v in known):
             return dialect.number_in(self.column)
-        if are_mixed(known) or self.feature.coding is Coding.HASH:
+        if self._is_mixed or self.feature.coding is Coding.HASH:
             return dialect.as_text(self.column)
         return self.column
 
@@ -175,7 +177,7 @@ class ColumnTests:
             subject = self._loose if operator == "IN" else subject
             values = [text for value in values for text in _spellings(value)]
             values = map(str.lower, values) if self._ignores_case else values
-        elif are_mixed(self._known):
+        elif self._is_mixed:
             values = map(str, values)
         literals = self.dialect.literals(dict.fromkeys(values))
         return f"{subject} {operator} ({', '.join(literals)})"
