@@ -97,3 +97,14 @@ def test_a_listed_value_goes_before_the_thresholds_around_it():
     assert str(rules[1]) == "if (x ≤ 5 except 0) then few"
     sparse = treeviz.load(SAVED / "pipeline-sparse.json").rules()
     assert isinstance(sparse[2].conditions[1].test, AnyOf)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_of_ranges_that_overlap_or_leave_gaps_the_first_that_holds_takes_a_number(seed):
+    rng = np.random.default_rng(seed)
+    ranges = list(dict.fromkeys(map(tuple, np.sort(rng.integers(0, 20, (6, 2))).tolist())))
+    tree = treeviz.load({"x": {f"{low}..{high}": f"{low} to {high}" for low, high in ranges}})
+    for x in np.arange(-1, 21, 0.5).tolist():
+        first = [f"{low} to {high}" for low, high in ranges if low <= x <= high][:1]
+        assert [tree.classify({"x": x}, default=None)] == (first or [None])
+        assert [rule.prediction for rule in tree.rules() if rule.conditions[0].holds(x)] == first

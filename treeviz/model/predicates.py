@@ -114,6 +114,10 @@ def parts_of(test: Test) -> tuple[Interval | OneOf | NoneOf, ...]:
     return test.parts if isinstance(test, AnyOf) else (test,)
 
 
+def intervals_in(test: Test) -> list[Interval]:
+    return [part for part in parts_of(test) if isinstance(part, Interval)]
+
+
 def any_of(tests: Iterable[Test]) -> Test:
     """One test for several that do not overlap."""
     parts = [part for test in tests for part in parts_of(test)]

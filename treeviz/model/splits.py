@@ -1,9 +1,11 @@
 """The one reading of the stored branches: which values take each edge."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from itertools import starmap
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ from treeviz.model.predicates import (
     any_of,
     both,
     interval_of,
-    parts_of,
+    intervals_in,
 )
 from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
@@ -170,19 +172,20 @@ def number_ranges(tree: TreeData, split: int) -> list[tuple[Interval, int]]:
         return []
     comparisons = branches.comparison[comparing]
     exact = boundaries(comparisons, branches.threshold[comparing], tree.inputs.precision)
-    ranges: list[tuple[Test, int]] = []
-    unclaimed: Test = ANY_NUMBER
+    ranges: list[tuple[Interval, int]] = []
+    unclaimed = [ANY_NUMBER]  # in order, so that each child meets only those that it may touch
     for child, code, cut in zip(comparing, comparisons.tolist(), exact.tolist()):
         limits = [Limit(_COMPARISONS[code], cut), *filter(None, [branches.limits.get(child)])]
-        ranges.append((reduce(both, starmap(interval_of, limits), unclaimed), child))
-        unclaimed = both(unclaimed, any_of(interval_of(c.opposite, t) for c, t in limits))
-    ranges += [(unclaimed, child) for child in children if branches.takes_other[child]]
-    return [
-        (part, child)
-        for test, child in ranges
-        for part in parts_of(test)
-        if isinstance(part, Interval)
-    ]
+        sides: list[Test] = list(starmap(interval_of, limits))
+        for own in intervals_in(reduce(both, sides)):
+            start = bisect_left(unclaimed, own.low, key=attrgetter("high"))
+            stop = bisect_right(unclaimed, own.high, key=attrgetter("low"))
+            near = any_of(unclaimed[start:stop])
+            ranges += ((part, child) for part in intervals_in(both(near, own)))
+            left = both(near, any_of(interval_of(c.opposite, t) for c, t in limits))
+            unclaimed[start:stop] = sorted(intervals_in(left), key=attrgetter("low", "high"))
+    others = (child for child in children if branches.takes_other[child])
+    return ranges + [(part, child) for child in others for part in unclaimed]
 
 
 def split_tests(tree: TreeData, split: int) -> dict[int, Test]:

@@ -18,7 +18,7 @@ from treeviz.model.predicates import (
     OneOf,
     Predicate,
     Test,
-    parts_of,
+    intervals_in,
 )
 from treeviz.model.splits import EdgePredicates
 from treeviz.model.tree import TreeData
@@ -80,8 +80,7 @@ class ClauseWording:
             return f"{name} {words or voice.say('has no possible value')}"
         ranges = [
             self._range(position, part) or f"{name} {voice.say('is present')}"
-            for part in parts_of(test)
-            if isinstance(part, Interval)
+            for part in intervals_in(test)
         ]
         return f"({voice.say(' or ').join(ranges)}{or_missing}{exceptions(test, voice)})"
 

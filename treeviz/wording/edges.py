@@ -14,7 +14,7 @@ from treeviz.model.predicates import (
     NoneOf,
     OneOf,
     Test,
-    parts_of,
+    intervals_in,
 )
 from treeviz.model.schema import Coding
 from treeviz.model.tree import TreeData
@@ -173,7 +173,7 @@ class _CompoundWording:
             takes_values = listing.negated if listing else True
             words = presence(takes_values, bool(predicates.takes_missing[at]), voice)
             return (_SPACE, words) if words else (_COLON, say("never"))
-        ranges = (self._range(position, p) for p in parts_of(test) if isinstance(p, Interval))
+        ranges = (self._range(position, p) for p in intervals_in(test))
         text = say(" or ").join(ranges) + say(" or {}", self.absent) * says_missing
         return _SPACE, text + exceptions(test, voice, self.arriving[index])
 
