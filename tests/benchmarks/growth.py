@@ -87,6 +87,20 @@ def _cases(seed, folder, times):
     for kind, name in (("Excel", "rows.xlsx"), ("Parquet", "rows.parquet")):
         yield drawing(f"Text with 5,000 rows from {kind}", small, "out.txt", data=folder / name)
 
+    whole = written("whole.json", treeviz.load(model).to_json())
+    yield "Rules of 501 nodes", lambda: str(treeviz.load(whole).rules()), ["rules", whole]
+    ranges = {f"{low}..{low + 9}": "leaf" for low in range(0, 2_000 * times, 10)}
+    yield drawing(
+        "Text of a split with 200 ranges",
+        written("ranges.json", json.dumps({"x": ranges})),
+        "out.txt",
+    )
+    wide = written(
+        "wide.json", json.dumps({"x": {f"v{at}": at % 7 for at in range(1_000 * times)}})
+    )
+    sql = ["convert", wide, "--table", "rows"]
+    yield "SQL of a split with 1,000 values", lambda: treeviz.load(wide).to_sql(), sql
+
     levels = written("list.py", _decision_list(1_000 * times))
     yield drawing("HTML of a decision list, 1,000 levels", levels, "out.html")
     numbers = np.arange(2_000 * times) // 2

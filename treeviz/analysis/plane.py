@@ -12,7 +12,7 @@ from treeviz.analysis.overview import overview_of
 from treeviz.analysis.regions import walk_regions
 from treeviz.analysis.rows import RoutedRows
 from treeviz.model.ensemble import as_ensemble
-from treeviz.model.predicates import Interval, NoneOf, Predicate, parts_of
+from treeviz.model.predicates import NoneOf, Predicate, intervals_in, parts_of
 from treeviz.model.splits import edge_predicates
 from treeviz.model.tree import TreeData
 from treeviz.util.columns import Array
@@ -41,9 +41,9 @@ class Axis(NamedTuple):
             inside = np.array([predicate.test.holds(value) for value in self.categories])
             ends = np.flatnonzero(np.diff(inside, prepend=False, append=False)).tolist()
             return list(map(Span, ends[::2], ends[1::2]))
-        parts = parts_of(predicate.test)
-        spans = [Span(part.low, part.high) for part in parts if isinstance(part, Interval)]
-        return [self.span] if any(isinstance(part, NoneOf) for part in parts) else spans
+        if any(isinstance(part, NoneOf) for part in parts_of(predicate.test)):
+            return [self.span]
+        return [Span(part.low, part.high) for part in intervals_in(predicate.test)]
 
     def places(self, rows: RoutedRows) -> Array:
         """NaN for a row whose value is missing or unseen."""
@@ -79,7 +79,8 @@ def plane_of(facts: Facts, names: Sequence[str] | None) -> Plane:
             f"the tree also tests {listed([tree.shown_names[at] for at in others], 4)}; "
             "give row or data, to say where to hold them"
         )
-    held = {feature: _held(facts, feature) for feature in others}
+    compared = _compared(tree)
+    held = {feature: _held(facts, feature, feature in compared) for feature in others}
 
     def describe(feature: int, predicate: Predicate) -> list[Span] | bool:
         if feature in axis_of:
@@ -88,8 +89,11 @@ def plane_of(facts: Facts, names: Sequence[str] | None) -> Plane:
         return predicate.takes_missing if value is None else predicate.test.holds(value)
 
     patches: list[Patch] = []
+    next_on_plane = 0
     for node, region in enumerate(walk_regions(tree, np.arange(tree.n_nodes), describe)):
-        if all(region.values()):
+        if node >= next_on_plane and node and not region[tree.edge_feature[node]]:
+            next_on_plane = tree.shape.end[node]
+        if node >= next_on_plane:
             spans = [[axis.span] for axis in axes]
             for feature, rank in axis_of.items():
                 if isinstance(own := region.get(feature), list):
@@ -153,8 +157,8 @@ def _axis(facts: Facts, name: str) -> Axis:
             )
         return Axis(tuple(own), Span(0, len(feature.values)), feature.values)
     edges = np.flatnonzero(np.isin(tree.edge_feature, own) & tree.branches.compares)
-    tests = (part for each in edge_predicates(tree, edges) for part in parts_of(each.test))
-    cuts = [end for part in tests if isinstance(part, Interval) for end in (part.low, part.high)]
+    ranges = (part for each in edge_predicates(tree, edges) for part in intervals_in(each.test))
+    cuts = [end for part in ranges for end in (part.low, part.high)]
     values = np.concatenate([cuts, *(rows.numbers(own[0]) for rows in facts.shown_rows)])
     values = values[np.abs(values) < 1e300]
     if not len(values):
@@ -166,14 +170,14 @@ def _axis(facts: Facts, name: str) -> Axis:
     return Axis(tuple(own), Span(max(low - margin, floor), high + margin))
 
 
-def _held(facts: Facts, position: int) -> Held:
+def _held(facts: Facts, position: int, is_compared: bool) -> Held:
     """The row's value; or the data's median, or its commonest category."""
     feature, row = facts.tree.features[position], facts.row
     is_the_rows = row is not None and row.routed.binding.source(feature)[1] is not None
     rows = row if is_the_rows else facts.data
     if rows is None:
         raise OptionError(f"the row has no value for {quoted(feature.name)}; add one, or give data")
-    if position in _compared(facts.tree) or not feature.categories:
+    if is_compared or not feature.categories:
         numbers = np.sort(rows.numbers(position)[~np.isnan(rows.numbers(position))])
         if len(numbers):
             middle = float(numbers[(len(numbers) - 1) // 2])

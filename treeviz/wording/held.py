@@ -1,6 +1,7 @@
 """The words for the features that a map holds still."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from treeviz.analysis.plane import UNSEEN, Held
@@ -17,14 +18,15 @@ _NAMED = 8
 
 def held_texts(tree: TreeData, held: Mapping[int, Held], voice: Voice) -> Iterator[str]:
     for is_the_rows in (True, False):
-        own = {
-            one_line(tree.shown_names[at]): one_line(_value(tree, at, each.value, voice))
-            for at, each in held.items()
-            if each.is_the_rows == is_the_rows
-        }
-        texts = [f"{isolated(name)} = {isolated(value)}" for name, value in own.items()]
-        named = voice.joined(texts[:_NAMED])
-        named += voice.say(" and {} more", len(texts) - _NAMED) * (len(texts) > _NAMED)
+        own = {tree.shown_names[at]: at for at in held if held[at].is_the_rows == is_the_rows}
+        texts = [
+            " = ".join(
+                isolated(one_line(each)) for each in (name, _value(tree, at, held[at].value, voice))
+            )
+            for name, at in islice(own.items(), _NAMED)
+        ]
+        named = voice.joined(texts)
+        named += voice.say(" and {} more", len(own) - _NAMED) * (len(own) > _NAMED)
         if texts and is_the_rows:
             yield voice.say("Held at the row's values: {}", named)
         elif texts:

@@ -8,7 +8,7 @@ from treeviz.analysis.dissent import dissent
 from treeviz.analysis.edges import observe_edges
 from treeviz.analysis.facts import Facts
 from treeviz.analysis.plane import Axis, Span, plane_of
-from treeviz.model.predicates import Interval, parts_of
+from treeviz.model.predicates import intervals_in
 from treeviz.scene.captions import Key
 from treeviz.util.errors import OptionError
 from treeviz.util.text import isolated, one_line
@@ -161,8 +161,8 @@ class Mapper:
             for rank, axis in enumerate(axes):
                 if node not in tests or feature not in axis.features or axis.categories:
                     continue
-                for part in parts_of(tests[node]):
-                    if isinstance(part, Interval) and part.high == spans[rank].high:
+                for part in intervals_in(tests[node]):
+                    if part.high == spans[rank].high:
                         left, bottom, right, top = self._corners(spans)
                         start = (left, top) if rank else (right, bottom)
                         yield Stroke(start, (right, top), words.ceiling(feature, part)[0])
