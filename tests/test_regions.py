@@ -163,9 +163,10 @@ def test_what_cannot_be_mapped_is_refused_with_the_fix(source, options, message)
         treeviz.render(source, "svg", **{"view": "regions", **options})
 
 
-def test_a_region_says_so_if_most_of_its_rows_get_another_class():
-    tree = {"a <= 0.5": ["ok", {"b <= 4": ["bad", {"b <= 6": ["ok", "bad"]}]}]}
-    rows = pd.DataFrame({"a": [0] * 11 + [1] * 11, "b": [*range(11)] * 2})
+@pytest.mark.parametrize("test", ["a <= 0.5", "a <= 0", "a < 1"])
+def test_a_region_says_so_if_most_of_its_rows_get_another_class(test):
+    tree = {test: ["ok", {"b <= 4": ["bad", {"b <= 6": ["ok", "bad"]}]}]}
+    rows = pd.DataFrame({"a": [0] * 11 + [1] * 10 + [2], "b": [*range(11)] * 2})
     found = words(tree, data=rows, features=["a"])
     assert "ok; most rows here get bad" in found
     assert "The tree gives 9 rows another class than the region under them" in found
