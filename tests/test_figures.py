@@ -143,6 +143,7 @@ def test_where_every_leaf_names_one_class_a_picture_heads_each_with_its_rate(siz
     assert set(model.predict(rows)) == {"Repaid"}
     assert "every leaf predicts Repaid" in drawn.notes() or size == (2.4, 1.6)
     assert sum("→ Repaid" in line for line in outline(model)) == 8
+    assert layout_of(model, merge=True).diagram.heading[0] == "Repaid"
 
 
 def test_a_weighted_rare_event_keeps_its_rates_longer_than_its_counts():

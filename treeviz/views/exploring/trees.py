@@ -68,7 +68,7 @@ def openable(facts: Facts, options: Options) -> OpenableTree:
     lists = Coded.distinct(tree.edge_feature[nodes]).pair(tree.branches.members.take(nodes))
     voice = extras.details.voice
     return OpenableTree(
-        view.diagram(),
+        replace(view.diagram(), legend=opened.diagram.legend),
         opened,
         folded,
         [placer.captions(each.diagram, CAPTION_ROOM) for each in (opened, folded)],

@@ -1,7 +1,7 @@
 """From the facts about a tree to a Diagram: folded, worded and styled."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -62,12 +62,7 @@ class Presenter:
         )
         self.folding, self.styler = Folding(self.facts, request), Styler(figures, palette)
         self.levels = detail_levels(options.details, figures)
-        # One class on every leaf, the riskiest included, would say the opposite of the rates.
-        self._rates_may_lead = (
-            figures.only_rates_differ
-            and Detail.RATE in self.levels[0].at_ends
-            and not (self.facts.changes or options.label or self.facts.tree.n_nodes == 1)
-        )
+        self._asked = self.levels[0]
         self._worded = lru_cache(maxsize=4)(self._word)
 
     def shed_to(self, level: int) -> None:
@@ -166,6 +161,15 @@ class Presenter:
         return _Worded(
             folded, words, edges, DetailWording(self.figures, folded, words.values, voice), charts
         )
+
+    @cached_property
+    def _rates_may_lead(self) -> bool:
+        """One class on every leaf, the riskiest included, would say the opposite of the rates."""
+        tree, options = self.facts.tree, self.options
+        is_known = tree.outcomes.n_outputs == 1 and tree.has_answer[tree.shape.is_leaf].all()
+        needs_classes = self.facts.changes or options.label or options.merge or tree.n_nodes == 1
+        has_rates = self.figures.only_rates_differ and Detail.RATE in self._asked.at_ends
+        return bool(has_rates and is_known and not needs_classes)
 
     def _styler_for(self, folded: FoldedTree) -> Styler:
         """A tiny leaf that is folded away must not set the scale for the nodes that show."""
