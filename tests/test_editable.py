@@ -54,7 +54,7 @@ def difference_from_the_png(theirs, source, options):
     """In the mean colour of each patch, 10 points square."""
     ours = Image.open(io.BytesIO(treeviz.render(source, "png", dpi=DPI, **options)))
     assert theirs.size == pytest.approx(ours.size, abs=4)
-    box = 0, 0, *np.minimum(ours.size, theirs.size)
+    box = 0, 0, *map(min, ours.size, theirs.size)
     one, other = (np.asarray(each.convert("RGB").crop(box), float) for each in (ours, theirs))
     return np.abs(uniform_filter(one - other, (30, 30, 1)))
 
