@@ -126,9 +126,11 @@ def test_there_is_one_visible_focus_and_the_place_is_kept(visit):
 
 def test_unfolding_the_panel_and_turning_a_phone_keep_nodes_in_view(visit):
     page = visit(tree := big()[0], max_depth=2)
+    stage, handle = (page.locator(s).bounding_box() for s in ("#canvas", "#node-2 .handle"))
+    room_below = stage["y"] + stage["height"] - handle["y"] - handle["height"]
     page.mouse.move(20, 100)
     page.mouse.down()
-    page.mouse.move(20, 100 + 690 - middle(box(page, 2))[1], steps=2)
+    page.mouse.move(20, 100 + room_below, steps=2)
     page.mouse.up()
     page.click("#node-2 .handle")
     assert {2, *tree.shape.children(2)} <= in_view(page)
