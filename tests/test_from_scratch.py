@@ -93,7 +93,7 @@ def test_without_left_the_files_own_sides_are_drawn(tmp_path):
     assert outline(STUMP)[1:] == [
         "age vs 30.5: left → young",
         "age vs 30.5: right → old",
-        "vs: the tree does not say which side takes the lower values.",
+        "vs: the tree does not say which rows take which side.",
     ]
     (tmp_path / "t.json").write_text(json.dumps(STUMP))
     assert "--left" in run("rules", tmp_path / "t.json").err

@@ -7,7 +7,7 @@ _TESTS = {
     "or": "或",
     " or {}": " 或{}",
     "vs {}: {}": "与 {} 比较：{}",
-    "vs: the tree does not say which side takes the lower values.": "该树未说明较小的值走哪一侧。",
+    "vs: the tree does not say which rows take which side.": "该树未说明哪些样本走哪一侧。",
     "{} (for {})": "{}（对应 {}）",
     "except": "除了",
     "yes": "是",

@@ -63,7 +63,7 @@ def note_text(note: Note, voice: Voice = UNICODE_VOICE) -> str:
                 "The classes were weighted, so a node may name one that few of its rows have."
             )
         case Trait.SIDES_ARE_UNSAID:
-            return say("vs: the tree does not say which side takes the lower values.")
+            return say("vs: the tree does not say which rows take which side.")
         case UntaughtMissing(goes_low):
             side = "<" if goes_low else voice.at_least
             return say(
