@@ -228,6 +228,8 @@ def test_bad_rows_keep_their_place(tree):
         ("sky;wind speed\nrain;1.234\nrain;1,234\nrain;3\n", ["", "go", "stay"]),
         ("sky;wind speed\nrain;1.234\nrain;0,5\n", ["stay", "go"]),
         ("sky;wind speed\nrain;1.234\nrain;0.5\n", ["go", "go"]),
+        ("sky;wind speed\nrain;1.234\nrain;1\u00a0200,5\n", ["stay", "stay"]),
+        ("sky;wind speed\nrain;1.234\nrain;1'200.5\n", ["go", "stay"]),
         ('sky,wind speed,rooms\nrain,1.234,"1,5"\n', [""]),
     ],
 )

@@ -68,6 +68,15 @@ def test_a_workbooks_numbers_are_never_in_doubt(tmp_path, decimal):
     assert "line 6: 'x' must be a number" in done.err
 
 
+@pytest.mark.parametrize(
+    "text", ["3 024,74", "3\u00a0024,74", "3\u202f024,74", "3'024,74", "3.024,74"]
+)
+def test_a_workbooks_text_may_group_its_thousands(tmp_path, text):
+    (tmp_path / "tree.txt").write_text("{'x': {'[3024.7, 3024.8]': 'right', '<3024.7': 'low'}}")
+    workbook(tmp_path / "book.xlsx", {"a": [["x"], [text]]})
+    assert predictions(run("classify", "tree.txt", "book.xlsx", cwd=tmp_path)) == ["right"]
+
+
 def test_parquet_keeps_float32_and_missing_values(tmp_path):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"x": rng.normal(size=900).astype("float32"), "n": rng.integers(0, 9, 900)})
