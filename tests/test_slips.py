@@ -41,6 +41,16 @@ def test_a_slip_on_the_command_line_names_its_fix_and_writes_nothing(typed, fix,
     assert sorted(path.name for path in folder.iterdir()) == ["rows.csv", "tree.json"]
 
 
+def test_a_file_named_tsv_gets_tabs(folder):
+    (folder / "rows.csv").write_text('学生,信誉,备注\n是,良,"a,b"\n否,优,=1+1\n', "utf-8")
+    run("classify", "tree.json", "rows.csv", "-o", "out.TSV", cwd=folder)
+    assert (folder / "out.TSV").read_text("utf-8").splitlines() == [
+        "学生\t信誉\t备注\tprediction",
+        "是\t良\ta,b\t买",
+        "否\t优\t'=1+1\t不买",
+    ]
+
+
 def test_accuracy_says_which_rows_it_counts(folder):
     done = run("classify", "tree.json", "rows.csv", "--target", "购买", cwd=folder)
     assert "accuracy 1/2 (50.0%) of the rows that were classified" in done.err

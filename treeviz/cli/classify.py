@@ -41,7 +41,7 @@ _REASONS_SHOWN = 100
 
 
 @click.command(cls=GuidedCommand)
-@arguments.output_argument("Write the CSV to this file.")
+@arguments.output_argument("Write the CSV to this file; a .tsv suffix gives tabs.")
 @click.option("--proba", is_flag=True, help="Add a column with the probability of each class.")
 @arguments.verbatim_argument()
 @arguments.options_from(Options, "target")
@@ -82,7 +82,8 @@ def classify(
     ):
         run = _Run(model if proba else subject, file, target, proba, progress)
         marked = arguments.is_file(output) and not file.is_plain_utf8 and not verbatim
-        pieces = chain(["\ufeff"] * marked, run.csv(verbatim))
+        separator = "\t" if output and output.suffix.lower() == ".tsv" else ","
+        pieces = chain(["\ufeff"] * marked, run.csv(verbatim, separator))
         arguments.deliver(pieces, output, [source, table], utf8=True)
     for line in run.summary():
         click.echo(f"treeviz: {one_line(line)}", err=True)
@@ -105,7 +106,7 @@ class _Run:
         self.taken_in_order: Sequence[str] = ()
         self.rows = self.failed = self.empty = 0
 
-    def csv(self, verbatim: bool) -> Iterator[str]:
+    def csv(self, verbatim: bool, separator: str) -> Iterator[str]:
         file, taken = self.file, set(map(name_key, self.added))
         names = list(file.names or (f"column {position}" for position in range(file.width)))
         # An earlier run's columns are kept, under other names.
@@ -119,12 +120,12 @@ class _Run:
                 for column in self._added_columns(batch):
                     for row, cell in zip(batch.rows, column):
                         row.append(cell)
-                yield csv_text(header + batch.rows, verbatim)
+                yield csv_text(header + batch.rows, verbatim, separator)
                 header = []
                 gc.collect(0)  # the command runs without the collector, but memory must stay level
                 self.progress.advance(len(batch.rows), self.file.share_read)
         if header:
-            yield csv_text(header, verbatim)
+            yield csv_text(header, verbatim, separator)
 
     def _inputs(self, table: Table) -> Table:
         return table if self.target is None else table.without(self.target)

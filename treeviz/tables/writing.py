@@ -21,7 +21,7 @@ def inert(value: Any) -> str:
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def csv_text(rows: list[list[str]], verbatim: bool = False) -> str:
+def csv_text(rows: list[list[str]], verbatim: bool = False, separator: str = ",") -> str:
     """Most batches need no quoting and hold no formula, which a few passes over the text show."""
     text = "\n".join(map(",".join, rows)) + "\n"
     suspect = any(sign in text for sign in "-+=@") and _SUSPECT.search(text)
@@ -31,8 +31,8 @@ def csv_text(rows: list[list[str]], verbatim: bool = False) -> str:
     # Unless every comma and break is a separator, "-1,x" may be one cell and no number.
     if not verbatim and (suspect or not flat.isprintable() or (not simple and "-" in text)):
         rows = [[cell if cell.isalnum() else inert(cell) for cell in row] for row in rows]
-    elif simple and '"' not in text and "\r" not in text:
+    elif simple and separator == "," and '"' not in text and "\r" not in text:
         return text
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
+    csv.writer(buffer, delimiter=separator, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
