@@ -12,7 +12,7 @@ from sklearn import datasets
 from sklearn.ensemble import RandomTreesEmbedding
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
@@ -195,3 +195,29 @@ def test_a_whole_threshold_behind_a_scaler_is_true_of_that_very_number(seed):
     sign, number, label = re.match(r"feature 0 (.) (\d+) → (\w+)", outline(model)[1]).groups()
     goes_left = str(model.predict([[float(number)]])[0]) == label
     assert sign == ("≤" if goes_left else "<")
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("edge", [47.6106, 47.6103, 0.7, 8.3, 66.1, 520.3, 8765.4])
+def test_a_bins_edge_is_short_and_goes_to_the_bin_above(edge):
+    X = np.array([[edge - 0.5], [edge], [edge + 0.5]])
+    model = make_pipeline(KBinsDiscretizer(2, encode="ordinal"), DecisionTreeClassifier())
+    model.fit(X, ["low", "high", "high"])
+    assert outline(model)[1].startswith(f"feature 0 < {edge} → low")
+    assert treeviz.load(model).rules()[0].premise == f"feature 0 < {edge}"
+
+
+@pytest.mark.parametrize("value", [20.000001, 29.999999])
+def test_a_rows_value_is_shown_inside_both_ends_of_its_range(value):
+    tree = treeviz.load({"age": {"<=20": "young", "(20, 30)": "between", ">=30": "old"}})
+    explained = tree.explain({"age": value})
+    assert str(explained.steps[0]).startswith(f"age = {value},")
+    assert explained.reason.startswith(f"age {value} is over 20 but under 30")
+    assert str(value) in treeviz.render(tree, "svg", row={"age": value})
+
+
+def test_a_rows_value_is_shown_past_the_branch_that_it_did_not_take():
+    tree = treeviz.load({"age": {"<=20": "young", "<=30": "between", ">30": "old"}})
+    explained = tree.explain({"age": 20.000001})
+    assert str(explained.steps[0]).startswith("age = 20.000001,")
+    assert explained.reason.startswith("age 20.000001 is over 20 but at most 30")

@@ -34,6 +34,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 _FIRST = int(os.environ.get("TRUTH_FIRST", "0"))
 SEEDS = [*range(_FIRST, _FIRST + int(os.environ.get("TRUTH_CASES", "96")))]
 _ONCE_FAILED = [196, 404, 461, 803, 1069, 1340, 1348, 6788, 13263, 14036, 14917, 18428, 32076]
+_ONCE_FAILED += [32808, 37220]
 SEEDS += [seed for seed in _ONCE_FAILED if not _FIRST and seed not in SEEDS]
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "docs" / "portable-format.schema.json").read_bytes())
@@ -133,8 +134,9 @@ def check_rules(trial):
 
     for row, leaf in zip(trial.rows, trial.case.leaves):
         # Rules say that they are true to 7 digits, and only these two columns have more.
-        long = [name for name in ("noise", "single") if row.get(name)]
-        nudged = (row | {name: row[name] * by} for name in long for by in (1 - 3e-7, 1 + 3e-7))
+        long = {name: row[name] or reader.filled(name) for name in {"noise", "single"} & {*row}}
+        nudges = (1 - 3e-7, 1 + 3e-7)
+        nudged = (row | {name: long[name] * by} for name in long if long[name] for by in nudges)
         assert leads_to(leaf, row) or any(leads_to(leaf, near) for near in nudged), row
 
 

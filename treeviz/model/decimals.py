@@ -43,7 +43,8 @@ def shortest_between(low: Array, high: Array, otherwise: Array) -> tuple[Array, 
     with np.errstate(all="ignore"):
         middle = low / 2 + high / 2
         # The finest place that is coarser than the range holds at most one decimal in it.
-        coarse = np.ceil(np.log10(high - low))
+        # Decimals just outside the range round into it, which matters if it is a few floats wide.
+        coarse = np.ceil(np.log10(high - low + 2 * np.spacing(np.abs(middle))))
         for place in (coarse - 1, coarse):
             scale = 10.0 ** np.abs(place)
             rounded = np.where(

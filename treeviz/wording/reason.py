@@ -17,7 +17,7 @@ from treeviz.wording.categories import value_name
 from treeviz.wording.clauses import ClauseWording, shown_wording
 from treeviz.wording.numbers import percents
 from treeviz.wording.outcomes import amount_texts, class_name
-from treeviz.wording.row import row_outcome, row_value
+from treeviz.wording.row import row_outcome, row_value, typed_limits
 from treeviz.wording.voice import Voice
 
 
@@ -53,7 +53,8 @@ def _clause(
     name, cell = wording.name(position), row.routed.binding.cell(0, tree.features[position])
     if isinstance(cell, bool):
         return f"{name} is {'yes' if cell else 'no'}"
-    value = isolated(one_line(row_value(tree, row, wording.voice, split, *thresholds.tolist())))
+    ends = thresholds.tolist() + [end for own in splits.tolist() for end in typed_limits(tree, own)]
+    value = isolated(one_line(row_value(tree, row, wording.voice, split, *ends)))
     if isinstance(test, Interval) and test.has_cut and not test.excluded:
         limits = _limits(wording, position, test)
         if not np.isnan(row.numbers(position)[0]):

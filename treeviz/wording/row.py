@@ -1,7 +1,7 @@
 """The highlighted row's value at each split that it passes."""
 
 import math
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -23,7 +23,20 @@ def row_values(
     tree: TreeData, row: RoutedRows, splits: Array, thresholds: Array, voice: Voice
 ) -> list[str]:
     """`thresholds` are those shown on the edges that it takes, which its values must agree with."""
-    return list(map(partial(row_value, tree, row, voice), splits.tolist(), thresholds.tolist()))
+    return [
+        row_value(tree, row, voice, split, threshold, *typed_limits(tree, split))
+        for split, threshold in zip(splits.tolist(), thresholds.tolist())
+    ]
+
+
+def typed_limits(tree: TreeData, split: int) -> Iterator[float]:
+    """Of a hand-made split, where a branch may have two ends or start where another stops."""
+    branches = tree.branches
+    for edge in tree.shape.children(split) if tree.inputs.hand_made else ():
+        if branches.compares[edge]:
+            yield float(branches.threshold[edge])
+        if edge in branches.limits:
+            yield branches.limits[edge].threshold
 
 
 def row_value(tree: TreeData, row: RoutedRows, voice: Voice, split: int, *thresholds: float) -> str:
