@@ -122,8 +122,9 @@ class _Run:
                         row.append(cell)
                 yield csv_text(header + batch.rows, verbatim, separator)
                 header = []
-                gc.collect(0)  # the command runs without the collector, but memory must stay level
                 self.progress.advance(len(batch.rows), self.file.share_read)
+                batch.rows.clear()  # so that the next batch reuses memory that is still in cache
+                gc.collect(0)  # the command runs without the collector, but memory must stay level
         if header:
             yield csv_text(header, verbatim, separator)
 
