@@ -1,5 +1,6 @@
 """Timing two sides in turn, and their peak memory."""
 
+import gc
 import os
 import resource
 import statistics
@@ -30,6 +31,10 @@ def medians(*jobs, seconds=3.0, least=3):
     """Each job once unmeasured, then all in turn for about `seconds`."""
     for job in jobs:
         job()
+    # A sweep of the benchmark's own large heap would land on the same side in every round.
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
     times, started = [[] for _ in jobs], time.perf_counter()
     while len(times[0]) < least or (
         time.perf_counter() - started < seconds and len(times[0]) < 200
